@@ -1,0 +1,1 @@
+"""Music theory and music files. Imports neither Django nor torch."""
