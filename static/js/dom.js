@@ -1,0 +1,61 @@
+// Building elements and calling the server. Strings always become text nodes, never markup.
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (value === false || value == null) continue;
+    if (name === "dataset") Object.assign(node.dataset, value);
+    else if (name === "vars") Object.entries(value).forEach((entry) => node.style.setProperty(...entry));
+    else if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else node.setAttribute(name, value === true ? "" : value);
+  }
+  node.append(...children.flat().filter((child) => child !== false && child != null));
+  return node;
+}
+
+export const el = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const icon = (name) => el("span", { class: `icon icon-${name}`, "aria-hidden": "true" });
+
+export const readJson = (id) => JSON.parse(document.getElementById(id).textContent);
+
+export const csrfToken = () => document.querySelector("meta[name=csrf-token]").content;
+
+/** Whether a key press belongs to a text box or menu, so that shortcuts should leave it alone. */
+export const isTyping = (event) =>
+  Boolean(event.target.closest?.("textarea, select, [contenteditable], input:not([type=checkbox], [type=radio], [type=range])"));
+
+const FAILURES = {
+  403: "You may not do that. Reload the page, and sign in if it asks.",
+  404: "That is no longer there.",
+  413: "That is too large.",
+  429: "Too many requests. Wait a moment and try again.",
+};
+
+async function request(url, options) {
+  const response = await fetch(url, options).catch(() => {
+    throw new Error("The server cannot be reached. Check your connection and try again.");
+  });
+  if (response.status === 204) return null;
+  const body = await response.json().catch(() => null);
+  if (response.ok && body !== null) return body;
+  const status = response.redirected ? 403 : response.status;
+  throw Object.assign(new Error(body?.error ?? FAILURES[status] ?? "Something went wrong. Try again."), { status, body });
+}
+
+export const getJson = (url) => request(url, { headers: { Accept: "application/json" } });
+
+export function post(url, data = {}) {
+  const isForm = data instanceof FormData || data instanceof URLSearchParams;
+  const headers = { Accept: "application/json", "X-CSRFToken": csrfToken() };
+  if (!isForm) headers["Content-Type"] = "application/json";
+  return request(url, { method: "POST", headers, body: isForm ? data : JSON.stringify(data) });
+}
+
+export function toast(text, kind = "success") {
+  const notice = el("p", { class: `notice ${kind}` }, text);
+  document.getElementById("toasts").append(notice);
+  setTimeout(() => notice.remove(), kind === "error" ? 8000 : 3000);
+}
