@@ -1,0 +1,1 @@
+"""Writers of MIDI, WAV, MusicXML and text charts."""
