@@ -125,7 +125,8 @@ def name_tones(intervals: frozenset[int], *, harte: bool) -> Naming:
     def naming(quality: Quality) -> Naming:
         added, omitted = tones - quality.degrees, set(quality.degrees - tones)
         if not harte:
-            omitted -= displaced(quality.degrees, added)
+            replaced = displaced(quality.degrees, added)
+            added, omitted = added | replaced & tones, omitted - replaced
         return Naming(quality, tuple(sorted(added)), tuple(sorted(omitted)))
 
     def cost(named: Naming) -> tuple[bool, int]:
@@ -133,7 +134,7 @@ def name_tones(intervals: frozenset[int], *, harte: bool) -> Naming:
         misleading = any(degree.number == 3 for degree in named.added) or (
             named.quality.symbol in ("5", "7alt") and bool(named.added or named.omitted)
         )
-        adds_seventh = not harte and any(degree.number == 7 for degree in named.added)
-        return misleading, 2 * len(named.added) + 3 * len(named.omitted) + 2 * adds_seventh
+        hides_seventh = any(degree.number == 7 for degree in named.omitted + (() if harte else named.added))
+        return misleading, 2 * len(named.added) + 3 * len(named.omitted) + 2 * hides_seventh
 
     return min((naming(quality) for quality in QUALITIES if quality.harte or not harte), key=cost)
