@@ -1,0 +1,3 @@
+from chordsite.cli import main
+
+main()

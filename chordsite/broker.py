@@ -1,0 +1,36 @@
+"""The embedded broker: kombu's filesystem transport, with messages that appear whole and may be garbage."""
+
+import json
+import logging
+import time
+import uuid
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
+
+logger = logging.getLogger(__name__)
+
+
+class Channel(filesystem.Channel):
+    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:
+        # kombu writes in place, so a quick worker can take a message that is still empty.
+        draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}.draft"
+        try:
+            draft.write_text(dumps(payload))
+            draft.rename(draft.with_suffix(f".{queue}.msg"))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _get(self, queue: str) -> dict[str, Any]:
+        try:
+            return super()._get(queue)
+        except (json.JSONDecodeError, UnicodeDecodeError):
+            logger.warning("Dropped an unreadable message from the %s queue", queue)
+            raise Empty from None
+
+
+class Transport(filesystem.Transport):
+    Channel = Channel

@@ -1,0 +1,118 @@
+"""A web process: Daphne with a cap on request sizes, on a listening socket that `serve` hands down."""
+
+# This import installs the asyncio reactor, which has to happen before anything else imports Twisted.
+from daphne.server import Server  # isort: skip
+
+import gc
+import socket
+import sys
+import threading
+import warnings
+from io import BytesIO
+from typing import Any
+
+from daphne.http_protocol import HTTPFactory, WebRequest
+from django.conf import settings
+from django.urls import get_resolver
+from twisted.internet import reactor
+
+from chordsite.supervisor import exit_with_parent
+
+DRAIN_SECONDS = 30
+
+
+class CappedRequest(WebRequest):
+    """Twisted receives and parses a whole body before Django sees any of it, so the cap has to be here."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs, parsePOSTFormSubmission=False)
+        self.received = 0
+        self.refused = False
+
+    def gotLength(self, length: int | None) -> None:
+        super().gotLength(length)
+        if length and length > settings.MAX_REQUEST_BYTES:
+            self.refuse()
+
+    def handleContentChunk(self, data: bytes) -> None:
+        self.received += len(data)
+        if not self.refused and self.received > settings.MAX_REQUEST_BYTES:
+            self.refuse()
+        if not self.refused:
+            super().handleContentChunk(data)
+
+    def refuse(self) -> None:
+        """Answer at once, but read and drop the rest for a while: a browser shows no answer if it is cut off."""
+        self.refused = True
+        self.content.close()
+        self.content = BytesIO()
+        self.requestHeaders.removeHeader(b"Expect")
+        limit = settings.MAX_REQUEST_BYTES // settings.MEGABYTE
+        body = f"That is too much to send at once: the limit is {limit} MB.\n"
+        head = f"HTTP/1.1 413 Content Too Large\r\nContent-Type: text/plain\r\nContent-Length: {len(body)}\r\n"
+        self.transport.write(f"{head}Connection: close\r\n\r\n{body}".encode())
+        reactor.callLater(DRAIN_SECONDS, self.transport.abortConnection)  # type: ignore[attr-defined]
+
+    def process(self) -> None:
+        if self.refused:
+            self.transport.loseConnection()
+            return
+        if forwarded := self.requestHeaders.getRawHeaders(b"X-Forwarded-For"):
+            # Daphne believes the first address, which the client chooses. Our proxy wrote the last.
+            self.requestHeaders.setRawHeaders(b"X-Forwarded-For", [forwarded[-1].split(b",")[-1].strip()])
+        super().process()
+
+
+class CappedFactory(HTTPFactory):
+    def buildProtocol(self, addr: Any) -> Any:
+        protocol = super().buildProtocol(addr)
+        protocol.requestFactory = CappedRequest
+        return protocol
+
+
+class CappedServer(Server):
+    def __init__(self, application: Any, listener: socket.socket) -> None:
+        proxied = settings.BEHIND_TLS_PROXY
+        super().__init__(
+            application,
+            endpoints=["adopted in listen()"],
+            ready_callable=self.listen,
+            request_buffer_size=1 << 16,
+            websocket_max_message_size=settings.MAX_SOCKET_MESSAGE_BYTES,
+            websocket_max_frame_size=settings.MAX_SOCKET_MESSAGE_BYTES,
+            proxy_forwarded_address_header="X-Forwarded-For" if proxied else None,
+            proxy_forwarded_proto_header="X-Forwarded-Proto" if proxied else None,
+        )
+        self.endpoints: list[str] = []
+        self.listener = listener
+
+    def listen(self) -> None:
+        self.listener.setblocking(False)
+        # Connections inherit this. Nagle's algorithm would hold the second of two quick messages for 40 ms.
+        self.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        reactor.adoptStreamPort(self.listener.fileno(), self.listener.family, CappedFactory(self))  # type: ignore[attr-defined]
+
+
+def main(listener: socket.socket) -> None:
+    exit_with_parent()
+    from chordsite.asgi import application
+    from generation.jobs import handlers
+
+    # WhiteNoise hands over plain file objects, which Django reads in a thread, with this warning.
+    warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
+    get_resolver().url_patterns  # noqa: B018 - imports every view now instead of in the first request
+    handlers.discover()
+
+    def warm_up() -> None:
+        from chordsite.celery import app
+
+        app.amqp  # noqa: B018
+        handlers.run_start_hooks(handlers.WEB)
+        gc.freeze()  # Otherwise each full collection walks all of torch and Django, and stalls every socket.
+
+    threading.Thread(target=warm_up, daemon=True).start()
+    CappedServer(application, listener).run()
+
+
+if __name__ == "__main__":
+    main(socket.socket(fileno=int(sys.argv[1])))

@@ -1,0 +1,26 @@
+"""Members' files on a local or shared disk."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage
+
+
+class DurableStorage(FileSystemStorage):
+    """Writes a file whole or not at all, and has it on the disk before the row that names it is committed."""
+
+    def _save(self, name: str, content: File) -> str:
+        path = Path(self.path(name))
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+            draft = Path(scratch) / path.name
+            with draft.open("wb") as out:
+                content.seek(0)
+                shutil.copyfileobj(content, out)
+                out.flush()
+                os.fsync(out.fileno())
+            draft.rename(path)
+        return name

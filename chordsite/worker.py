@@ -1,0 +1,39 @@
+"""A worker process: Celery with the solo pool, on one queue."""
+
+import gc
+import os
+import sys
+
+import django
+
+from chordsite.celery import app
+from chordsite.supervisor import exit_with_parent
+
+
+def main(queue: str) -> None:
+    exit_with_parent()
+    django.setup()
+    from generation.jobs import handlers, queueing, worker
+    from generation.models import Queue
+
+    handlers.discover()
+    worker.start_heartbeat(queue)
+    if queue == Queue.TRAINING:
+        os.nice(5)  # Training gives way to practice and generation.
+    handlers.run_start_hooks(queue)
+    gc.freeze()
+    queueing.resend(queue)
+    app.Worker(
+        hostname=f"{queue}@{worker.worker_name(os.getpid())}",
+        queues=[queue],
+        pool_cls="solo",  # Forking after torch has started can hang.
+        concurrency=1,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
