@@ -19,14 +19,16 @@ _CHANNELS = {"chords": 0, "arpeggio": 1, "bass": 2, "drums": 9}
 _Event = tuple[float, type[mido.Message] | type[mido.MetaMessage], str, dict[str, object]]
 
 
-def to_midi(progression: Progression, arrangement: Arrangement | None = None, *, markers: bool = True) -> bytes:
+def to_midi(
+    progression: Progression, arrangement: Arrangement | None = None, *, markers: bool = True, tail: float = 0
+) -> bytes:
     """A type 1 file: tempo, meters, keys and chord markers on the first track, then a named track for each part.
 
-    Every track ends on the last bar line, so the clip loops. pretty_midi writes neither markers nor that end, so
-    this uses mido, on which it stands.
+    Every track ends `tail` beats after the last bar line, so by default the clip loops. pretty_midi writes neither
+    markers nor that end, so this uses mido, on which it stands.
     """
     notes = arrange(progression, arrangement)
-    end = progression.bar_lines[-1]
+    end = progression.bar_lines[-1] + tail
     file = mido.MidiFile(ticks_per_beat=TICKS_PER_BEAT)
     file.tracks.append(_track(progression.title or "Chordsite", list(_conductor(progression, markers)), end))
     for name in PROGRAMS:
