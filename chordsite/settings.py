@@ -171,7 +171,10 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "library"
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*", "password2*"]
+ACCOUNT_FORMS = {"login": "accounts.forms.LoginForm", "signup": "accounts.forms.SignupForm"}
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Chordsite] "
 ACCOUNT_EMAIL_VERIFICATION = "optional" if env.str("EMAIL_URL", "") else "none"
 DEFAULT_FROM_EMAIL = env.str("CHORDSITE_FROM_EMAIL", "chordsite@localhost")
@@ -188,7 +191,7 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 200
 
 # What one member, or one visitor's address, may do in a minute. A whole class may share an address.
 RATE_LIMITS_ON = env.bool("CHORDSITE_RATE_LIMITS", True)
-RATES_PER_MINUTE = {"upload": 300, "job": 600, "socket": 600, "edit": 1200, "render": 120, "report": 10, "archive": 6}
+RATES_PER_MINUTE = {"upload": 300, "job": 600, "socket": 600, "edit": 1200, "render": 120, "report": 10, "account": 6}
 ACCOUNT_RATE_LIMITS = RATE_LIMITS_ON and {
     "signup": "60/10m/ip",
     "login": "120/m/ip",

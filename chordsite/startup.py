@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
-from django.db import DatabaseError, connection
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections
 from django.db.migrations.executor import MigrationExecutor
 
 from chordsite import data_folder
@@ -36,6 +36,17 @@ def lock_data_folder() -> TextIO:
     return lock
 
 
+def running_site() -> int | None:
+    """The process id of the embedded site that holds this folder's lock."""
+    with (settings.DATA_DIR / data_folder.LOCK).open("a+") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.seek(0)
+            return int(lock.read())
+    return None
+
+
 def listen(host: str, port: int) -> socket.socket:
     """The supervisor holds the socket, so that requests wait while a web process restarts instead of failing."""
     try:
@@ -47,7 +58,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise CommandError(f"Cannot listen on {host}:{port}: {reason}. Choose another with --port.") from None
 
 
-def migrate() -> None:
+def migrate(database: str = DEFAULT_DB_ALIAS) -> None:
+    connection = connections[database]
     try:
         with connection.cursor() as cursor:
             if connection.vendor == "postgresql":
@@ -57,12 +69,11 @@ def migrate() -> None:
             if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
                 raise CommandError("This database was made by a newer release of Chordsite. Upgrade to open it.")
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0, interactive=False)
+                call_command("migrate", database=database, verbosity=0, interactive=False)
             if connection.vendor == "postgresql":
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
     except DatabaseError as error:
         raise CommandError(f"Cannot use the database: {' '.join(str(error).split())}") from None
-    call_command("clearsessions")
 
 
 def collect_static() -> None:

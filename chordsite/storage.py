@@ -12,6 +12,9 @@ from django.core.files.storage import FileSystemStorage
 class DurableStorage(FileSystemStorage):
     """Writes a file whole or not at all, and has it on the disk before the row that names it is committed."""
 
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name  # Names are random, so one only comes twice when a backup restores the same file.
+
     def _save(self, name: str, content: File) -> str:
         path = Path(self.path(name))
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

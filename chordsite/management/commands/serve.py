@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from django.conf import settings
+from django.core.management import call_command
 from django.core.management.base import CommandError, CommandParser
 from django.db import DatabaseError, close_old_connections
 
@@ -52,6 +53,7 @@ class Command(ChordsiteCommand):
                 address = self.add_web(held.enter_context(startup.listen(host, port)), counts[WEB])
                 startup.collect_static()
             startup.migrate()
+            call_command("clearsessions")
             if not settings.REDIS_URL:
                 self.release_earlier_workers()
             self.stdout.write(
@@ -74,9 +76,8 @@ class Command(ChordsiteCommand):
 
     def supervise(self) -> None:
         received: list[int] = []
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1):
-            if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # Respect nohup.
-                signal.signal(number, lambda number, _: received.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1):
+            signal.signal(number, lambda number, _: received.append(number))
         checked = time.monotonic()
         while not received or received[0] == signal.SIGUSR1:
             if received:  # `restore` has replaced the database, and what the processes remember of it is wrong.

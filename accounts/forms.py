@@ -1,0 +1,53 @@
+from typing import Any
+
+from allauth.account import forms as allauth
+from django import forms
+
+from accounts.models import User
+
+
+class SignupForm(allauth.SignupForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, label, help_text in [
+            ("username", "Username", "Shown on whatever you choose to publish."),
+            ("email", "Email", "Only for resetting your password."),
+            ("password1", "Password", "Eight characters or more, and not a common one."),
+            ("password2", "Password again", ""),
+        ]:
+            self.fields[name].label, self.fields[name].help_text = label, help_text
+            self.fields[name].widget.attrs.pop("placeholder", None)
+        self.order_fields(["username", "email"])
+
+
+class LoginForm(allauth.LoginForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["login"].label = "Username or email"
+        for field in self.fields.values():
+            field.widget.attrs.pop("placeholder", None)
+
+
+class ProfileForm(forms.ModelForm):
+    class Meta:
+        model = User
+        fields = ["bio"]
+        widgets = {"bio": forms.Textarea({"rows": 3})}
+
+
+class ImportForm(forms.Form):
+    archive = forms.FileField(label="An archive from Chordsite", widget=forms.FileInput({"accept": ".zip"}))
+
+
+class DeleteForm(forms.Form):
+    password = forms.CharField(
+        label="Your password", strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+    )
+
+    def __init__(self, member: User, *args: Any) -> None:
+        super().__init__(*args)
+        self.member = member
+
+    def clean_password(self) -> None:
+        if not self.member.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your password, so nothing was deleted.")
