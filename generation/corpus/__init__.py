@@ -1,0 +1,6 @@
+"""The training corpus: public chord collections read into one list of tunes, split by tune."""
+
+from generation.corpus.loading import load_corpus
+from generation.corpus.tune import GENRES, Tune
+
+__all__ = ["GENRES", "Tune", "load_corpus"]

@@ -1,0 +1,25 @@
+"""One piece of the training corpus."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from generation.music.progression import Progression
+
+Split = Literal["train", "validation", "test"]
+
+GENRES = ("jazz", "pop", "rock", "soul", "latin", "blues", "country", "folk", "classical")
+
+
+@dataclass(frozen=True)
+class Tune:
+    """A piece as it is played: repeats are written out, and a run of one chord is one span."""
+
+    progression: Progression
+    source: str = ""  # the collection
+    name: str = ""  # unique in its source
+    genre: str | None = None
+    feel: str = ""  # the chart's own style words, such as "Bossa Nova"
+    moods: tuple[str, ...] = ()
+    timed: bool = True  # False where lengths are estimated from seconds, or made up
+    group: str = ""  # the same for all versions of one tune
+    split: Split = "train"

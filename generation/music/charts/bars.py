@@ -1,0 +1,94 @@
+"""Bars as a chart writes them, which every reader produces, and their assembly into a progression."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+from generation.music.charts.limits import MAX_BARS, MAX_CHORDS, check_limit
+from generation.music.chords import Chord
+from generation.music.errors import MusicError
+from generation.music.keys import Key
+from generation.music.progression import BEAT_TOLERANCE, Meter, Progression, Span
+
+Change = tuple[float, Chord | None]  # the beat within the bar, from 0, and the chord that starts there
+Item = TypeVar("Item")
+
+
+class Jump(NamedTuple):
+    """D.C. or D.S., perhaps to a numbered ending."""
+
+    to_segno: bool
+    ending: int = 0
+
+
+@dataclass(slots=True)
+class WrittenBar:
+    """Until its first change, a bar holds whichever chord was played before it."""
+
+    meter: Meter
+    changes: list[Change] = field(default_factory=list)
+    key: Key | None = None
+    odd_length: float | None = None
+    repeat_start: bool = False
+    times: int = 0  # how often the repeat that this bar closes is played in all
+    ending: int = 0  # the number of the ending that starts here
+    segno: bool = False
+    to_coda: bool = False
+    coda: bool = False
+    fine: bool = False
+    jump: Jump | None = None
+
+    @property
+    def length(self) -> float:
+        return self.odd_length or self.meter.quarters
+
+
+def share_equally(items: Sequence[Item], beats: float) -> list[tuple[float, Item]]:
+    return [(beats * place / len(items), item) for place, item in enumerate(items)]
+
+
+def join_split_bars(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
+    """Make one bar of the short last bar of a section and the pickup that follows it."""
+    joined: list[WrittenBar] = []
+    for bar in bars:
+        if len(joined) > 1 and joined[-1].length + bar.length <= joined[-1].meter.quarters + BEAT_TOLERANCE:
+            head = joined.pop()
+            changes = head.changes + [(head.length + beat, chord) for beat, chord in bar.changes]
+            bar = replace(head, changes=changes, odd_length=head.length + bar.length)
+        joined.append(bar)
+    return joined
+
+
+def assemble(
+    bars: Sequence[WrittenBar], *, key: Key | None = None, title: str = "", tempo: float | None = None
+) -> Progression:
+    """The progression of bars in playing order. Its meter is the commonest, and `key` serves until a bar has one."""
+    check_limit(len(bars), MAX_BARS, "bars")
+    check_limit(sum(len(bar.changes) for bar in bars), MAX_CHORDS, "chords")
+    changes: dict[float, Chord | None] = {0.0: None}
+    keys = [(0.0, key)] if key else []
+    start = 0.0
+    for bar in bars:
+        changes.update((start + beat, chord) for beat, chord in bar.changes if 0 <= beat < bar.length)
+        if bar.key and start == 0:
+            keys = [(start, bar.key)]
+        elif bar.key and (not keys or bar.key != keys[-1][1]):
+            keys.append((start, bar.key))
+        start += bar.length
+    if not any(changes.values()):
+        raise MusicError("There are no chords in it.")
+    meter = Counter(bar.meter for bar in bars).most_common(1)[0][0]
+    lengths = [bar.length for bar in bars]
+    while lengths and lengths[-1] == meter.quarters:
+        lengths.pop()
+    return Progression(
+        spans=tuple(Span(changes[begin], end - begin) for begin, end in pairwise([*sorted(changes), start])),
+        key=keys[0][1] if keys else None,
+        meter=meter,
+        tempo=tempo or Progression.tempo,
+        bar_lengths=tuple(lengths),
+        key_changes=tuple(keys[1:]),
+        title=title,
+    )

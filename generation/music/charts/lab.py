@@ -1,0 +1,37 @@
+"""Reads .lab files: `start end label` on each line, in seconds."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from generation.music.charts.seconds import Beat, Segment, from_seconds
+from generation.music.errors import MusicError, quoted
+from generation.music.keys import Key
+from generation.music.numerals import read_chord
+from generation.music.progression import Progression
+
+_SECONDS = r"\d{1,9}(?:[.,]\d*)?(?:[eE][-+]?\d{1,2})?"
+ROW = re.compile(rf'"?({_SECONDS})"?(?:[,;]\s*|\s+)"?({_SECONDS})"?(?:[,;]\s*|\s+)"?([A-Za-z][^"\t;]*)["\s;]*')
+
+
+def timed_rows(text: str) -> Iterator[tuple[int, float, float, str]]:
+    """The line number, start, end and label of each row. Lines with no digit at the start are headings or comments."""
+    for number, line in enumerate(map(str.strip, text.splitlines()), start=1):
+        if row := ROW.fullmatch(line):
+            start, end = (float(seconds.replace(",", ".")) for seconds in row.group(1, 2))
+            if end < start:
+                raise MusicError(f"Line {number}: {quoted(line)} ends before it starts.")
+            yield number, start, end, row[3].strip(" ,")
+        elif re.match(r'["+.-]?\d', line):
+            raise MusicError(f"Line {number}: {quoted(line)} is not a start, an end and a chord.")
+
+
+def read_lab(
+    text: str, title: str = "", beats: Sequence[Beat] = (), keys: Sequence[tuple[float, Key]] = ()
+) -> Progression:
+    segments = []
+    for number, start, end, label in timed_rows(text):
+        try:
+            segments.append(Segment(start, end, None if label == "X" else read_chord(label)))
+        except MusicError as error:
+            raise MusicError(f"Line {number}: {error}") from None
+    return from_seconds(segments, beats, keys, title)
