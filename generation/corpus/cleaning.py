@@ -1,9 +1,9 @@
 """Removes from a corpus piece what would teach the model something false."""
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
+from generation.music.charts.bars import leading_bar_lengths
 from generation.music.keys import Key
 from generation.music.notes import Note
 from generation.music.progression import BEAT_TOLERANCE, Progression, Span
@@ -19,13 +19,10 @@ def without_silent_ends(progression: Progression) -> Progression:
         return replace(progression, spans=spans)
     cut = spans[0].beats
     lines = [cut, *(line for line in progression.bar_lines if line > cut + BEAT_TOLERANCE)]
-    lengths = [end - start for start, end in pairwise(lines)]
-    while lengths and lengths[-1] == progression.meter.quarters:
-        lengths.pop()
     return replace(
         progression,
         spans=spans[1:],
-        bar_lengths=tuple(lengths),
+        bar_lengths=leading_bar_lengths(lines, progression.meter),
         key=progression.key_at(cut),
         key_changes=tuple((beat - cut, key) for beat, key in progression.key_changes if beat > cut + BEAT_TOLERANCE),
     )

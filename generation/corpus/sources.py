@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from generation.corpus.abc import read_abc, split_tunes
 from generation.corpus.cleaning import with_checked_key, without_sharp_root_basses, without_silent_ends
+from generation.corpus.downbeats import with_true_downbeats
 from generation.corpus.files import Collection
 from generation.corpus.grouping import normalise_title
 from generation.corpus.mood_progressions import read_mood_progressions
@@ -128,7 +129,9 @@ def _lab_tune(path: PurePosixPath, texts: Mapping[PurePosixPath, str]) -> Tune:
     keys = [(start, Key.parse(key)) for _, start, _, key in timed_rows(texts.get(path.with_suffix(".key"), ""))]
     is_rwc = "RWC_Pop_Chords" in path.parts
     title = "" if is_rwc else re.sub(r"^[\d_ -]+", "", path.stem).replace("_", " ")
-    progression = read_lab(texts[path], title, beats, keys)
+    progression = read_lab(texts[path], title, beats, keys).merged()
+    if beats:
+        progression = with_true_downbeats(progression)
     return Tune(progression, source="marl-rwc-pop" if is_rwc else "", genre="pop", timed=bool(beats))
 
 

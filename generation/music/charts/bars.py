@@ -1,9 +1,9 @@
 """Bars as a chart writes them, which every reader produces, and their assembly into a progression."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
 from generation.music.charts.limits import MAX_BARS, MAX_CHORDS, check_limit
@@ -61,6 +61,14 @@ def join_split_bars(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
     return joined
 
 
+def leading_bar_lengths(bar_lines: Iterable[float], meter: Meter) -> tuple[float, ...]:
+    """The lengths of the bars up to the last one that does not follow the meter."""
+    lengths = [end - start for start, end in pairwise(bar_lines)]
+    while lengths and abs(lengths[-1] - meter.quarters) < BEAT_TOLERANCE:
+        lengths.pop()
+    return tuple(lengths)
+
+
 def assemble(
     bars: Sequence[WrittenBar], *, key: Key | None = None, title: str = "", tempo: float | None = None
 ) -> Progression:
@@ -80,15 +88,12 @@ def assemble(
     if not any(changes.values()):
         raise MusicError("There are no chords in it.")
     meter = Counter(bar.meter for bar in bars).most_common(1)[0][0]
-    lengths = [bar.length for bar in bars]
-    while lengths and lengths[-1] == meter.quarters:
-        lengths.pop()
     return Progression(
         spans=tuple(Span(changes[begin], end - begin) for begin, end in pairwise([*sorted(changes), start])),
         key=keys[0][1] if keys else None,
         meter=meter,
         tempo=tempo or Progression.tempo,
-        bar_lengths=tuple(lengths),
+        bar_lengths=leading_bar_lengths(accumulate((bar.length for bar in bars), initial=0.0), meter),
         key_changes=tuple(keys[1:]),
         title=title,
     )

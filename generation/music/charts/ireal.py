@@ -34,7 +34,6 @@ _TOKEN = re.compile(
 _TIMES = re.compile(r"(?:repeat )?(?:(\d{1,3}) ?x|x ?(\d{1,3}))", re.I)
 _COMMENT_HEIGHT = re.compile(r"^\*\d\d")
 _CLOSING_BARLINES = "]}Z"
-_LONGEST_BLANK_BAR = 4  # cells; a longer gap pads a row
 _JUMP_REACH = 4  # bars by which a long "D.S. al Coda" may be written ahead of the barline that it belongs to
 
 
@@ -181,13 +180,8 @@ class _ChartReader:
 
     def _barline(self, barline: str) -> None:
         cells = self.cells
-        is_blank_bar = (
-            0 < cells.count <= _LONGEST_BLANK_BAR
-            and cells.opened_by not in _CLOSING_BARLINES
-            and barline not in "[{"
-            and bool(self.bars)
-        )
-        if cells.is_written or is_blank_bar or (self.second_copy and cells.count):
+        # Blank cells between barlines pad a row and are no bar, except as the second half of a two-bar repeat.
+        if cells.is_written or (self.second_copy and cells.count):
             self._end_bar()
         if barline == "{":
             self.bar.repeat_start = self.inside_repeat = True
