@@ -1,0 +1,103 @@
+"""What was read from a file or a chart: a progression, where it lies in time, and how sure each chord is."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from generation.music.errors import MusicError
+from generation.music.harte import to_harte
+from generation.music.keyfinding import find_key
+from generation.music.keys import Key
+from generation.music.midi.clock import Clock
+from generation.music.numerals import to_numeral
+from generation.music.progression import BEAT_TOLERANCE, Progression
+from generation.music.symbols import to_symbol
+
+FORMAT_VERSION = 1
+DOUBTFUL = 0.6  # chords below this confidence are marked for a second look
+
+
+@dataclass(frozen=True)
+class Analysis:
+    progression: Progression  # always with a key
+    clock: Clock  # from the progression's beats to the source's seconds
+    confidence: tuple[float, ...]  # for each span, from 0 to 1
+    notices: tuple[str, ...] = ()  # guesses and repairs that the user should know of
+
+    @classmethod
+    def of_progression(cls, progression: Progression, notices: tuple[str, ...] = ()) -> "Analysis":
+        """Chords that were written down, at a steady tempo."""
+        if progression.key is None:
+            lengths = [span.beats for span in progression.spans if span.chord]
+            progression = replace(progression, key=find_key(progression.chords, lengths))
+        return cls(progression, Clock.steady(progression.tempo), (1.0,) * len(progression.spans), notices)
+
+    @property
+    def key(self) -> Key:
+        """The key that lasts longest."""
+        progression = self.progression
+        starts = [0.0, *(beat for beat, _ in progression.key_changes)]
+        lengths: dict[Key, float] = {}
+        for start, end in zip(starts, [*starts[1:], progression.beats], strict=True):
+            key = self.key_at(start)
+            lengths[key] = lengths.get(key, 0.0) + end - start
+        return max(lengths, key=lengths.__getitem__)
+
+    def key_at(self, beat: float) -> Key:
+        key = self.progression.key_at(beat)
+        assert key is not None
+        return key
+
+    @property
+    def has_pickup(self) -> bool:
+        lines = self.progression.bar_lines
+        return len(lines) > 2 and lines[1] < min(lines[2] - lines[1], self.progression.meter.quarters) - BEAT_TOLERANCE
+
+    def report(self) -> dict[str, Any]:
+        """The shape that `analyze --json` prints, less the file's name. Rests at either end are left out."""
+        progression = self.progression
+        times = self.clock.to_seconds(progression.starts).clip(min=0).round(4).tolist()
+        chords = [span.chord for span in progression.spans]
+        sounding = [index for index, chord in enumerate(chords) if chord]
+        downbeats = self.clock.to_seconds(progression.bar_lines[self.has_pickup : -1])
+        changes = [(float(self.clock.to_seconds(beat)), key) for beat, key in progression.key_changes]
+        return {
+            "key": str(self.key),
+            "meter": str(progression.meter),
+            "downbeats": downbeats.clip(min=0).round(4).tolist(),
+            "chords": [
+                {
+                    "start": times[n],
+                    "end": times[n + 1],
+                    "harte": to_harte(chords[n]),
+                    "symbol": to_symbol(chords[n]),
+                    "numeral": to_numeral(chords[n], self.key_at(progression.starts[n]), *chords[n + 1 : n + 2]),
+                }
+                for n in range(sounding[0], sounding[-1] + 1)
+            ]
+            if sounding
+            else [],
+            **(
+                {"keys": [{"start": t, "key": str(k)} for t, k in [(0.0, self.key_at(0)), *changes]]} if changes else {}
+            ),
+            **({"notices": list(self.notices)} if self.notices else {}),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "version": FORMAT_VERSION,
+            "progression": self.progression.to_dict(),
+            "clock": self.clock.points(),
+            "confidence": [round(value, 2) for value in self.confidence],
+            "notices": list(self.notices),
+        }
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Analysis":
+        if data["version"] != FORMAT_VERSION:
+            raise MusicError("This piece was saved by a newer Chordsite.")
+        return cls(
+            Progression.from_dict(data["progression"]),
+            Clock.through(*data["clock"]),
+            tuple(data["confidence"]),
+            tuple(data["notices"]),
+        )

@@ -1,0 +1,122 @@
+"""A user's corrections, kept apart from the analysis. Chords are placed in seconds, so they outlast a new one."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from generation.music.analysis import Analysis
+from generation.music.chords import Chord
+from generation.music.errors import MusicError
+from generation.music.harte import parse_harte, to_harte
+from generation.music.keys import Key
+from generation.music.progression import BEAT_TOLERANCE, Meter, Progression, Span
+
+FORMAT_VERSION = 1
+_SNAP = 0.1  # beats within which a correction's edge is taken for a chord change or a half beat
+
+
+class Edit(NamedTuple):
+    """One span, put over whatever was read between two times."""
+
+    start: float
+    end: float
+    chord: Chord | None
+
+
+@dataclass(frozen=True)
+class Corrections:
+    edits: tuple[Edit, ...] = ()  # in order of time, not overlapping
+    key: Key | None = None
+    meter: Meter | None = None
+    bar_shift: float = 0.0  # beats by which the bar lines move later
+    left_out: frozenset[int] = frozenset()  # tracks
+
+    def cleared(self, start: float, end: float) -> "Corrections":
+        """With the chords between two times as they were read."""
+        parts = (
+            part
+            for edit in self.edits
+            for part in (edit._replace(end=min(edit.end, start)), edit._replace(start=max(edit.start, end)))
+        )
+        return replace(self, edits=tuple(part for part in parts if part.end - part.start > BEAT_TOLERANCE))
+
+    def with_edit(self, start: float, end: float, chord: Chord | None) -> "Corrections":
+        edits = (*self.cleared(start, end).edits, Edit(start, end, chord))
+        return replace(self, edits=tuple(sorted(edits, key=lambda edit: edit.start)))
+
+    def apply(self, analysis: Analysis) -> Analysis:
+        progression = analysis.progression
+        if self.key:
+            progression = replace(progression, key=self.key, key_changes=()).spelled()
+        if self.meter and self.meter != progression.meter:
+            pickup = progression.bar_lines[1] % self.meter.quarters if analysis.has_pickup else 0
+            progression = replace(progression, meter=self.meter, bar_lengths=(pickup,) if pickup else ())
+        if self.bar_shift:
+            progression = _shift_bars(progression, self.bar_shift)
+        analysis = replace(analysis, progression=progression)
+        return _paint(analysis, self.edits) if self.edits else analysis
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "version": FORMAT_VERSION,
+            "edits": [[start, end, to_harte(chord)] for start, end, chord in self.edits],
+            "key": self.key and str(self.key),
+            "meter": self.meter and str(self.meter),
+            "bar_shift": self.bar_shift,
+            "left_out": sorted(self.left_out),
+        }
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Corrections":
+        if data["version"] != FORMAT_VERSION:
+            raise MusicError("These corrections were saved by a newer Chordsite.")
+        return cls(
+            edits=tuple(Edit(start, end, parse_harte(label)) for start, end, label in data["edits"]),
+            key=Key.parse(data["key"]) if data["key"] else None,
+            meter=Meter.parse(data["meter"]) if data["meter"] else None,
+            bar_shift=data["bar_shift"],
+            left_out=frozenset(data["left_out"]),
+        )
+
+
+def _shift_bars(progression: Progression, shift: float) -> Progression:
+    bar = progression.meter.quarters
+    shift = (shift + bar / 2) % bar - bar / 2
+    lines = progression.bar_lines
+    moved = [line + shift for line in (lines[1] - max(bar, lines[1]), *lines[1:], lines[-1] + bar)]
+    inside = [line for line in moved if line > BEAT_TOLERANCE]
+    return replace(progression, bar_lengths=tuple(end - start for start, end in pairwise([0.0, *inside])))
+
+
+def _paint(analysis: Analysis, edits: tuple[Edit, ...]) -> Analysis:
+    progression = analysis.progression
+    starts = progression.starts
+
+    def place(seconds: float) -> float:
+        beat = min(max(float(analysis.clock.to_beats(seconds)), 0.0), progression.beats)
+        after = bisect_left(starts, beat)
+        candidates = [*starts[max(after - 1, 0) : after + 1], min(round(2 * beat) / 2, progression.beats)]
+        nearest = min(candidates, key=lambda candidate: round(abs(candidate - beat), 2))
+        return nearest if abs(nearest - beat) < _SNAP else beat
+
+    spans: list[Span] = []
+    confidence: list[float] = []
+
+    def keep(start: float, end: float) -> None:
+        for index in range(max(bisect_left(starts, start) - 1, 0), bisect_left(starts, end)):
+            length = min(starts[index + 1], end) - max(starts[index], start)
+            if length > BEAT_TOLERANCE:
+                spans.append(Span(progression.spans[index].chord, length))
+                confidence.append(analysis.confidence[index])
+
+    reached = 0.0
+    for edit in edits:
+        start, end = max(place(edit.start), reached), place(edit.end)
+        if end - start > BEAT_TOLERANCE:
+            keep(reached, start)
+            spans.append(Span(edit.chord, end - start))
+            confidence.append(1.0)
+            reached = end
+    keep(reached, progression.beats)
+    return replace(analysis, progression=replace(progression, spans=tuple(spans)), confidence=tuple(confidence))
