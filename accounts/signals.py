@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from django.contrib.auth.signals import user_logged_out
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
@@ -15,7 +16,7 @@ def member_changed(instance: User, **_: Any) -> None:
     events.publish(f"member.{instance.pk}")
 
 
-@receiver(user_logged_out)
-def member_signed_out(user: User | None, **_: Any) -> None:
-    if user:
-        member_changed(user)
+@receiver(post_delete, sender=Session)
+def session_ended(instance: Session, **_: Any) -> None:
+    if member := instance.get_decoded().get(SESSION_KEY):
+        events.publish(f"member.{member}")

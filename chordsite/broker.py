@@ -1,6 +1,5 @@
 """The embedded broker: kombu's filesystem transport, with messages that appear whole and may be garbage."""
 
-import json
 import logging
 import time
 import uuid
@@ -26,10 +25,12 @@ class Channel(filesystem.Channel):
 
     def _get(self, queue: str) -> dict[str, Any]:
         try:
-            return super()._get(queue)
-        except (json.JSONDecodeError, UnicodeDecodeError):
+            payload = super()._get(queue)
+            self.Message(payload, channel=self)  # Celery would build this too, and stop if it could not.
+        except (ValueError, LookupError, TypeError, AttributeError):
             logger.warning("Dropped an unreadable message from the %s queue", queue)
             raise Empty from None
+        return payload
 
 
 class Transport(filesystem.Transport):

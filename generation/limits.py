@@ -2,7 +2,7 @@
 
 import errno
 import logging
-import time
+from time import time
 
 from django.conf import settings
 from django.core.cache import cache
@@ -32,7 +32,7 @@ def check_rate(name: str, request: HttpRequest, cost: int = 1) -> None:
 def spend(name: str, who: int | str, cost: int = 1) -> None:
     if not settings.RATE_LIMITS_ON:
         return
-    minute, second = divmod(int(time.time()), 60)
+    minute, second = divmod(int(time()), 60)
     key = f"rate:{name}:{who}:{minute}"
     try:
         cache.add(key, 0, timeout=120)

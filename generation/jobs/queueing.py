@@ -11,7 +11,8 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 
 from generation import events, limits
@@ -49,7 +50,7 @@ def claim(queue: str, worker: str) -> Job | None:
     waiting = (
         Job.objects.filter(queue=queue, state=State.QUEUED)
         .alias(last_served=Subquery(served.values("started")[:1]))
-        .order_by(Q(owner=None), F("last_served").asc(nulls_first=True), "pk")
+        .order_by(IsNull(F("owner"), True).asc(), F("last_served").asc(nulls_first=True), "pk")
     )
     while job := waiting.first():
         now = timezone.now()

@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class FaultyConfig(AppConfig):
+    name = "tests.system.faulty"
+
+    def ready(self):
+        from tests.system.faulty import handlers  # noqa: F401

@@ -1,0 +1,29 @@
+import os
+import signal
+import time
+from pathlib import Path
+
+from generation import jobs
+from generation.models import Queue
+
+
+@jobs.handler("tally", Queue.QUICK, deadline=300)
+def tally(run):
+    """Wait until the file `gate` exists, then add a mark to the piece's title: two marks mean it was done twice."""
+    while "gate" in run.params and not Path(run.params["gate"]).exists():
+        run.progress(0.5, "At the gate")
+        time.sleep(0.02)
+    with run.commit() as piece:
+        piece.title += "|"
+        piece.save()
+        run.result = {"marks": len(piece.title), "at": time.time(), "attempt": run.job.attempt, "pid": os.getpid()}
+
+
+@jobs.handler("die")
+def die(run):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+@jobs.handler("hang", deadline=0.1)
+def hang(run):
+    time.sleep(600)

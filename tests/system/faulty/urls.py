@@ -1,0 +1,41 @@
+from datetime import timedelta
+
+from django.db import transaction
+from django.http import JsonResponse
+from django.urls import path
+from django.utils import timezone
+
+from chordsite.celery import app
+from chordsite.urls import urlpatterns as site_patterns
+from generation.jobs.handlers import HANDLERS
+from generation.models import Job
+from generation.models.library import Piece
+
+
+@transaction.atomic
+def submit(request, kind):
+    piece = Piece.objects.create(owner=request.user)
+    return JsonResponse({"id": HANDLERS[kind].submit(piece, request.POST.dict()).pk})
+
+
+def send_again(request, pk):
+    app.send_task("chordsite.run_job", [pk], queue="quick")
+    return JsonResponse({})
+
+
+def age(request, pk):
+    """Saves a test from waiting until a heartbeat is stale."""
+    return JsonResponse({"aged": Job.objects.filter(pk=pk).update(heartbeat=timezone.now() - timedelta(minutes=5))})
+
+
+def jobs(request):
+    return JsonResponse({"jobs": list(request.user.jobs.order_by("pk").values("id", "kind", "state", "attempt"))})
+
+
+urlpatterns = [
+    path("faulty/jobs/", jobs),
+    path("faulty/<int:pk>/send-again/", send_again),
+    path("faulty/<int:pk>/age/", age),
+    path("faulty/<kind>/", submit),
+    *site_patterns,
+]
