@@ -24,7 +24,8 @@ _ASIDES = re.compile(r"\(.*?(?:\)|$)|\[.*?(?:\]|$)| - .*|\b\d+ ?bpm\b.*")
 _ARTICLE = re.compile(r"^(?:the|an?) |\s*, *(?:the|an?)$")
 _VERSION = re.compile(r"(?<=[a-z]) +[1-3]$")
 # The Real Book collection writes numbers as digits: "Take 5", "Tea For 2".
-_NUMBERS = dict(zip("one two three four five six seven eight nine ten".split(), map(str, range(1, 11)), strict=True))
+_NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBERS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, start=1)}
 
 Change = tuple[int, bool]  # semitones from the root before, and whether the new chord has a minor third
 

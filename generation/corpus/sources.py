@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from generation.corpus.abc import read_abc, split_tunes
-from generation.corpus.cleaning import with_checked_key, without_sharp_root_basses, without_silent_ends
+from generation.corpus.cleaning import without_sharp_root_basses, without_silent_ends
 from generation.corpus.downbeats import with_true_downbeats
 from generation.corpus.files import Collection
 from generation.corpus.grouping import normalise_title
@@ -21,6 +21,7 @@ from generation.music.charts.ireal import LINK, IrealSong, ireal_songs
 from generation.music.charts.jams import read_jams
 from generation.music.charts.lab import read_lab, timed_rows
 from generation.music.charts.seconds import Beat
+from generation.music.charts.written_keys import with_checked_key
 from generation.music.errors import MusicError
 from generation.music.keys import Key
 

@@ -7,8 +7,6 @@ from generation.music.progression import Progression
 
 Split = Literal["train", "validation", "test"]
 
-GENRES = ("jazz", "pop", "rock", "soul", "latin", "blues", "country", "folk", "classical")
-
 
 @dataclass(frozen=True)
 class Tune:
@@ -17,7 +15,7 @@ class Tune:
     progression: Progression
     source: str = ""  # the collection
     name: str = ""  # unique in its source
-    genre: str | None = None
+    genre: str | None = None  # one of prompts.GENRES
     feel: str = ""  # the chart's own style words, such as "Bossa Nova"
     moods: tuple[str, ...] = ()
     timed: bool = True  # False where lengths are estimated from seconds, or made up

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
-from generation.music.charts.limits import MAX_BARS, MAX_CHORDS, check_limit
+from generation.music.charts.limits import MAX_BARS, MAX_CHORDS, MAX_TEMPO, MAX_TITLE_CHARACTERS, MIN_TEMPO, check_limit
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
 from generation.music.keys import Key
@@ -70,9 +70,14 @@ def leading_bar_lengths(bar_lines: Iterable[float], meter: Meter) -> tuple[float
 
 
 def assemble(
-    bars: Sequence[WrittenBar], *, key: Key | None = None, title: str = "", tempo: float | None = None
+    bars: Sequence[WrittenBar],
+    *,
+    key: Key | None = None,
+    meter: Meter | None = None,
+    title: str = "",
+    tempo: float | None = None,
 ) -> Progression:
-    """The progression of bars in playing order. Its meter is the commonest, and `key` serves until a bar has one."""
+    """The progression of bars in playing order. `key` serves until a bar has one, and `meter` is else the commonest."""
     check_limit(len(bars), MAX_BARS, "bars")
     check_limit(sum(len(bar.changes) for bar in bars), MAX_CHORDS, "chords")
     changes: dict[float, Chord | None] = {0.0: None}
@@ -87,13 +92,13 @@ def assemble(
         start += bar.length
     if not any(changes.values()):
         raise MusicError("There are no chords in it.")
-    meter = Counter(bar.meter for bar in bars).most_common(1)[0][0]
+    meter = meter or Counter(bar.meter for bar in bars).most_common(1)[0][0]
     return Progression(
         spans=tuple(Span(changes[begin], end - begin) for begin, end in pairwise([*sorted(changes), start])),
         key=keys[0][1] if keys else None,
         meter=meter,
-        tempo=tempo or Progression.tempo,
+        tempo=tempo if tempo and MIN_TEMPO <= tempo <= MAX_TEMPO else Progression.tempo,
         bar_lengths=leading_bar_lengths(accumulate((bar.length for bar in bars), initial=0.0), meter),
         key_changes=tuple(keys[1:]),
-        title=title,
+        title="".join(filter(str.isprintable, " ".join(title.split())))[:MAX_TITLE_CHARACTERS],
     )

@@ -4,9 +4,9 @@ import html
 import re
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
-from generation.music.charts.bars import WrittenBar, Jump, assemble, share_equally
+from generation.music.charts.bars import Jump, WrittenBar, assemble, share_equally
 from generation.music.charts.limits import MAX_CHARACTERS, MAX_REPEATS, MAX_SONGS, check_limit
 from generation.music.charts.repeats import parse_jump, play_out
 from generation.music.chords import Chord
@@ -45,6 +45,7 @@ class IrealSong:
     style: str
     key: str
     music: str
+    link: str  # to this song alone
     tempo: str = ""
 
     def progression(self) -> Progression:
@@ -72,7 +73,7 @@ def ireal_songs(text: str) -> list[IrealSong]:
 
 def _open_song(fields: list[str]) -> IrealSong:
     title, _composer, style, key, _unused, music = fields[:6]
-    return IrealSong(title.strip(), style.strip(), key, music)
+    return IrealSong(title.strip(), style.strip(), key, music, _link("irealbook", fields[:6]))
 
 
 def _scrambled_song(fields: list[str]) -> IrealSong:
@@ -80,7 +81,12 @@ def _scrambled_song(fields: list[str]) -> IrealSong:
         # The scrambling works in blocks, so the end of a cut link would read as other chords.
         raise MusicError("The iReal Pro link is cut short. Copy the whole of it.")
     title, _composer, _unused, style, key, _transposition, music, _groove, tempo = fields
-    return IrealSong(title.strip(), style.strip(), key, _unscramble(music.removeprefix(_SCRAMBLED)), tempo)
+    music = _unscramble(music.removeprefix(_SCRAMBLED))
+    return IrealSong(title.strip(), style.strip(), key, music, _link("irealb", [*fields, "0"]), tempo)
+
+
+def _link(scheme: str, fields: list[str]) -> str:
+    return f"{scheme}://{quote('='.join(fields), safe='=', errors='replace')}"
 
 
 def _unscramble(music: str) -> str:

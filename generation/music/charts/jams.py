@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 from generation.music.charts.bars import WrittenBar, assemble
 from generation.music.charts.limits import MAX_BARS, MAX_CHORDS, check_limit
 from generation.music.charts.seconds import Beat, Segment, from_seconds
+from generation.music.charts.written_keys import parse_written_key
 from generation.music.errors import MusicError
 from generation.music.harte import parse_harte
 from generation.music.keys import Key
 from generation.music.progression import COMMON_TIME, Meter, Progression
-
-_MINOR_MODES = ("min", "aeolian", "dorian", "phrygian", "locrian")
 
 
 class Observation(NamedTuple):
@@ -48,7 +47,7 @@ def _read(document: dict[str, Any]) -> Jams:
         raise MusicError("The JAMS file has no chord annotation.")
     check_limit(len(chords), MAX_CHORDS, "chords")
     title = str(document.get("file_metadata", {}).get("title") or "").strip()
-    keys = [(time, _key(name)) for time, _, name in _observations(document, "key_mode") if name != "N"]
+    keys = [(time, parse_written_key(name)) for time, _, name in _observations(document, "key_mode") if name != "N"]
     if document.get("sandbox", {}).get("type") == "score":
         signature = max(_observations(document, "timesig"), key=lambda each: each.duration, default=None)
         meter = Meter.parse("{numerator}/{denominator}".format_map(signature.value)) if signature else None
@@ -65,11 +64,6 @@ def _observations(document: dict[str, Any], namespace: str) -> list[Observation]
     if not all(0 <= number < math.inf for time, duration, _ in observations for number in (time, duration)):
         raise MusicError(f"The JAMS file's {namespace} annotation has a time that is negative or not a number.")
     return sorted(observations, key=lambda observation: observation.time)
-
-
-def _key(name: str) -> Key:
-    tonic, _, mode = name.partition(":")
-    return Key.parse(f"{tonic} {'minor' if mode.startswith(_MINOR_MODES) else 'major'}" if mode else name)
 
 
 def _score_bars(chords: list[Observation], keys: list[tuple[float, Key]], meter: Meter | None) -> list[WrittenBar]:

@@ -10,13 +10,17 @@ from generation.music.numerals import read_chord
 from generation.music.progression import Progression
 
 _SECONDS = r"\d{1,9}(?:[.,]\d*)?(?:[eE][-+]?\d{1,2})?"
-ROW = re.compile(rf'"?({_SECONDS})"?(?:[,;]\s*|\s+)"?({_SECONDS})"?(?:[,;]\s*|\s+)"?([A-Za-z][^"\t;]*)["\s;]*')
+_ROW = re.compile(rf'"?({_SECONDS})"?(?:[,;]\s*|\s+)"?({_SECONDS})"?(?:[,;]\s*|\s+)"?([A-Za-z][^"\t;]*)["\s;]*')
+
+
+def looks_like_lab(text: str) -> bool:
+    return any(_ROW.fullmatch(line.strip()) for line in text[:2000].removeprefix("\ufeff").splitlines())
 
 
 def timed_rows(text: str) -> Iterator[tuple[int, float, float, str]]:
     """The line number, start, end and label of each row. Lines with no digit at the start are headings or comments."""
     for number, line in enumerate(map(str.strip, text.splitlines()), start=1):
-        if row := ROW.fullmatch(line):
+        if row := _ROW.fullmatch(line):
             start, end = (float(seconds.replace(",", ".")) for seconds in row.group(1, 2))
             if end < start:
                 raise MusicError(f"Line {number}: {quoted(line)} ends before it starts.")

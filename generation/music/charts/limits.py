@@ -10,6 +10,8 @@ MAX_CHORDS = 10_000
 MAX_REPEATS = 100
 MAX_NESTING = 50
 MAX_SONGS = 3_000
+MAX_TITLE_CHARACTERS = 200
+MIN_TEMPO, MAX_TEMPO = 20, 400
 
 
 def check_limit(count: float, limit: int, what: str) -> None:

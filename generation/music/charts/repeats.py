@@ -4,18 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from generation.music.charts.bars import WrittenBar, Jump
+from generation.music.charts.bars import Jump, WrittenBar
 from generation.music.charts.limits import MAX_BARS, check_limit
 
-_JUMP = re.compile(r"\bD\.? ?([CS])\b\.?(?: ?al\.? (?:(coda)|(fine)|([1-9])(?:st|nd|rd|th) end(?:ing|\.)?))?", re.I)
+JUMP_PATTERN = r"D\.? ?[CS]\.? ?al\.? (?:coda|fine|[1-9](?:st|nd|rd|th) end(?:ing|\.)?)|D\.[CS]\.?"
 
 
 def parse_jump(text: str) -> Jump | None:
     """Read a direction such as "D.S. al Coda" or "D.C. al 2nd ending"; None for any other text."""
-    found = _JUMP.fullmatch(text.strip())
-    if not found:
+    if not re.fullmatch(rf"{JUMP_PATTERN}|D\.? ?[CS]\.?", text, re.I):
         return None
-    return Jump(to_segno=found[1].upper() == "S", ending=int(found[4] or 0))
+    return Jump(to_segno="s" in text[:4].lower(), ending=int(re.sub("[^1-9]", "", text) or 0))
 
 
 def play_out(bars: Sequence[WrittenBar]) -> list[WrittenBar]:

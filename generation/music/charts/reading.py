@@ -1,0 +1,90 @@
+"""Tells the formats apart by their content, and hands each to its reader."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import PurePath
+
+from generation.music.charts.chart import Chart
+from generation.music.charts.ireal import LINK, ireal_songs
+from generation.music.charts.jams import read_jams
+from generation.music.charts.lab import looks_like_lab, read_lab
+from generation.music.charts.limits import MAX_CHARACTERS, MAX_FILE_BYTES, check_limit
+from generation.music.charts.musicxml import read_musicxml
+from generation.music.charts.text import read_text
+from generation.music.charts.xml_files import unpack_mxl
+from generation.music.errors import MusicError, quoted
+from generation.music.keys import Key
+from generation.music.progression import Progression
+
+CHART_SUFFIXES = (
+    *(".txt", ".md", ".cho", ".chopro", ".chordpro", ".crd", ".pro"),
+    *(".musicxml", ".xml", ".mxl", ".html", ".htm", ".lab", ".jams"),
+)
+_ZIP = b"PK\x03\x04"
+_XML = re.compile(r"<(?:\?xml|!--|!DOCTYPE score|score-)")
+_OTHER_DOCUMENTS = {"%pdf": "a PDF", r"{\rtf": "rich text (RTF)", "<!doctype html": "a web page", "<html": "a web page"}
+_ESTIMATED = "The chords are timed in seconds only, so the tempo and the bar lines are estimated."
+
+
+def read_chart(text: str, key: Key | None = None) -> Progression:
+    """Anything typed or pasted. `key` serves for numerals, and as the progression's key, unless the text names one."""
+    return interpret_chart(text, key).progression
+
+
+def interpret_chart(text: str, key: Key | None = None) -> Chart:
+    """As `read_chart`, with the readings to show back to the user."""
+    check_limit(len(text), MAX_FILE_BYTES, "characters")
+    progression, notes = _interpret(text, key)
+    return Chart(replace(progression, key=progression.key or key), notes)
+
+
+def read_chart_file(name: str, data: bytes) -> Chart:
+    """An uploaded chart. The name serves only as the title of a chart that has none."""
+    check_limit(len(data), MAX_FILE_BYTES, "bytes")
+    if data.startswith(_ZIP):
+        progression, notes = read_musicxml(unpack_mxl(data))
+    else:
+        text = _decode(data)
+        # XML names its own encoding.
+        progression, notes = read_musicxml(data.lstrip()) if _is_xml(text) else _interpret(text, None)
+    return Chart(replace(progression, title=progression.title or PurePath(name).stem), notes)
+
+
+def split_playlist(data: bytes) -> list[tuple[str, str]]:
+    """The title and a link of its own for each song of an iReal Pro playlist. Empty for anything else."""
+    check_limit(len(data), MAX_FILE_BYTES, "bytes")
+    text = _decode(data)
+    songs = ireal_songs(text) if LINK.search(text) else []
+    return [(song.title, song.link) for song in songs] if len(songs) > 1 else []
+
+
+def _decode(data: bytes) -> str:
+    # A byte that is not UTF-8 is nearly always in the lyrics. In a chord it makes an error that says so.
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def _is_xml(text: str) -> bool:
+    return bool(_XML.match(text.lstrip("\ufeff \t\r\n"))) and not LINK.search(text)
+
+
+def _interpret(text: str, key: Key | None) -> Chart:
+    content = text.lstrip("\ufeff \t\r\n")
+    if LINK.search(content):
+        first, *others = ireal_songs(content)
+        note = f"The playlist has {len(others) + 1:,} songs. Only the first, {quoted(first.title)}, is read."
+        return Chart(first.progression(), (note,) if others else ())
+    if _is_xml(content):
+        return read_musicxml(content)
+    if re.match(r'\{\s*"', content):
+        progression, has_beats = read_jams(content)
+        return Chart(progression, () if has_beats else (_ESTIMATED,))
+    for opening, what in _OTHER_DOCUMENTS.items():
+        if content[: len(opening)].lower() == opening:
+            raise MusicError(f"This is {what}, not a chart. Copy its chords, or save them as plain text.")
+    if "\0" in content:
+        raise MusicError("This is not a text chart, ChordPro, MusicXML, iReal Pro, lab or JAMS file.")
+    if looks_like_lab(text):
+        check_limit(len(text), 5 * MAX_CHARACTERS, "characters")
+        return Chart(read_lab(text.removeprefix("\ufeff")), (_ESTIMATED,))
+    return read_text(text, key)

@@ -1,0 +1,122 @@
+"""Cuts one line of a text chart into tokens, and tells chords from mistyped chords and from words."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from generation.music.charts.repeats import JUMP_PATTERN
+from generation.music.errors import MusicError
+from generation.music.keys import KEYS
+from generation.music.numerals import read_chord
+
+
+class Kind(Enum):
+    CHORD = auto()
+    CHORD_OR_WORD = auto()  # "A", "Am", "I", "Go"
+    MISTYPED = auto()
+    WORD = auto()
+    BARLINE = auto()
+    ENDING = auto()
+    TIMES = auto()
+    METER = auto()
+    SIGN = auto()
+    SIMILE = auto()
+    HOLD = auto()
+    GROUP = auto()
+
+
+class Token(NamedTuple):
+    kind: Kind
+    text: str
+
+
+SYMBOLS = (Kind.CHORD, Kind.CHORD_OR_WORD, Kind.MISTYPED, Kind.WORD)
+TIMES_PATTERN = r"(?i:(?:repeat )?(?:[x×] ?[0-9]{1,4}|[0-9]{1,4} ?(?:[x×]|times))|twice)(?!\w)"
+
+_SIGNS = str.maketrans(
+    {"𝄆": "|:", "𝄇": ":|", "𝄎": "%", "𝄋": " segno ", "‖": "||", "…": " ", "，": ","}
+    | dict.fromkeys("│¦｜", "|")
+    | dict.fromkeys("−–—‐‑", "-")
+    | dict.fromkeys('→⇒>"“”`', " ")
+)
+_ARROW = re.compile(r"[-=]>|(?<!-)-{2,}")
+_TOKEN = re.compile(
+    rf"""(?P<BARLINE>:?\[?\|+(?:\]|\.$)?:?|::)
+      | (?P<TIMES>(?-x:{TIMES_PATTERN}))
+      | (?P<METER>[0-9]{{1,2}}/(?:16|32|[1248])(?![\w/]))
+      | (?P<ENDING>\[[1-9]\.?|[1-9][.)](?![0-9])|(?<=\|)[1-9](?=\s+[A-GIV]))
+      | (?P<SIGN>(?-x:(?i:{JUMP_PATTERN}|fine|to coda|segno))(?![\w/]))
+      | (?i:(?:repeat\s(?:and|&|to)\s)?fade(?:\s?out)?|rit\.?|rall\.?|etc\.?)(?!\w)
+      | (?P<SIMILE>%%?|\./\.)
+      | (?P<HOLD>[/._-])
+      | (?P<GROUP>\()
+      | [\s,;:)*•]
+      | (?P<WORD>(?:\([^()|]{{0,30}}\)|[^\s|,;:)]|:(?=[^\s|:]))+)""",
+    re.X,
+)
+_BRACKETED = re.compile(r"(?<![^\s|])\(([^()|]{1,100})\)")
+_SPACED_SUFFIX = re.compile(
+    r"(?<=[A-G#b♯♭0-9mtp]) (?=(?:[Mm]ajor|[Mm]inor|(?:maj|min|dim|aug|sus|add)[0-9]*)\b"
+    r"|\((?:[b#♭♯]|add|no)(?:[0-9]|1[13])[,)])"
+)
+_SPELLED_ACCIDENTAL = re.compile(r"(?<=\b[A-G])[ -](flat|sharp)\b")
+_JOINING_DASH = re.compile(r"-(?=[A-HN]|[b#♭♯]?[IViv]|(?!add|alt|dim|[b][0-9])[a-g])")
+_BEAT_MARKS = re.compile(r"(?<![/.])(?:/{2,16}|\.{2,16})$")
+_ENGLISH = re.compile(r"[Aa]m?|em|[Ii]|[A-Ga-g][oh]")
+_MISTYPED = re.compile(
+    r"""[A-H][b#♭♯]?[^\W\d]{0,5}[\d#♯♭/(+°ø\ufffd].*  # starts like a chord, and has signs that words lack
+      | [A-Z](?:[b#]?(?:m|maj|min|dim|sus|add)?(?:[4-9]|1[13])|\#).* | [J-NP-Z]m? | Hm?  # no such note
+      | [BCDFG]b?[bcdfgjkmpqstvxz][a-z]{0,5} | [AE]b?(?:m[b-df-hj-np-tv-xz]|(?:sus|maj|min|dim)[a-z])  # no such word
+      | [b#]?(?:[IV]{1,4}|[iv]{2,4})(?:m|maj)?[\d/]*""",
+    re.X,
+)
+
+
+def tokenize(line: str) -> list[Token]:
+    line = _ARROW.sub(" ", line.translate(_SIGNS))
+    line = _SPELLED_ACCIDENTAL.sub(lambda found: "b" if found[1] == "flat" else "#", line)
+    line = _BRACKETED.sub(_without_remark, _SPACED_SUFFIX.sub("", re.sub(r"(?i)\bno chord\b", "N.C.", line)))
+    tokens = []
+    for found in _TOKEN.finditer(line):
+        if found.lastgroup == "WORD":
+            tokens += _word_tokens(found[0])
+        elif found.lastgroup:
+            tokens.append(Token(Kind[found.lastgroup], found[0]))
+    return tokens
+
+
+def _without_remark(bracketed: re.Match[str]) -> str:
+    """Drops "(let ring)". Brackets around chords, a count or a sign stay."""
+    words = (found[0] for found in _TOKEN.finditer(bracketed[1]) if found.lastgroup == "WORD")
+    is_remark = any(kind is Kind.WORD and len(text) > 2 for word in words for kind, text in _word_tokens(word))
+    return " " if is_remark else bracketed[0]
+
+
+def _word_tokens(word: str) -> list[Token]:
+    """One chord, `C///`, or several chords joined by dashes, where a dash can also mean minor."""
+    if _reads(word):
+        return [Token(_kind(word), word)]
+    marks = _BEAT_MARKS.search(word)
+    if marks and _reads(word[: marks.start()]):
+        return _word_tokens(word[: marks.start()]) + [Token(Kind.HOLD, ".")] * len(marks[0])
+    parts = [part if _reads(part) else part.rstrip(".*") or part for part in _JOINING_DASH.split(word)]
+    tokens = [Token(_kind(part), part) for part in parts]
+    chords = sum(token.kind in (Kind.CHORD, Kind.MISTYPED) for token in tokens)
+    is_chords = 2 * chords >= len(tokens) or all(token.kind is not Kind.WORD for token in tokens)
+    return tokens if is_chords else [Token(Kind.WORD, word)]
+
+
+@lru_cache(maxsize=4096)
+def _reads(word: str) -> bool:
+    try:
+        read_chord(word, KEYS[0])
+    except MusicError:
+        return False
+    return True
+
+
+def _kind(word: str) -> Kind:
+    if _reads(word):
+        return Kind.CHORD_OR_WORD if _ENGLISH.fullmatch(word) else Kind.CHORD
+    return Kind.MISTYPED if _MISTYPED.fullmatch(word) or re.match(r"[A-G][b#]?:\w", word) else Kind.WORD
