@@ -64,9 +64,13 @@ def looks_like_midi(data: bytes) -> bool:
     return b"MThd\0\0\0" in data[:_WRAPPER_BYTES]
 
 
-def read_events(data: bytes) -> FileEvents:
-    if len(data) > MAX_BYTES:
+def check_midi_size(size: int) -> None:
+    if size > MAX_BYTES:
         raise MusicError(f"The file is larger than the limit of {MAX_BYTES // 2**20} MB for a MIDI file.")
+
+
+def read_events(data: bytes) -> FileEvents:
+    check_midi_size(len(data))
     if not looks_like_midi(data):
         raise MusicError(_why_not_midi(data))
     start = data.index(b"MThd\0\0\0")

@@ -31,14 +31,14 @@ def steady_clock(performance: Performance) -> Clock | None:
     unset_tempo = np.allclose(clock.to_seconds([1, 1000]), [0.5, 500])
     if unset_tempo and abs(fit[1]) < 0.08 and abs(fit[2]) < 0.08:
         return None
+    delays = np.arange(-120, 120) / 480  # beats
+    straight = np.mean([(fit[n] * np.exp(-2j * np.pi * n * delays)).real for n in (2, 4)], axis=0)
+    best = int(straight.argmax())
+    in_place = max(fit[2].real + fit[4].real, fit[3].real + fit[6].real) / 2
     beyond_chance = np.clip(2.6 / np.sqrt(len(times)), 0.12, 0.85)
-    if max(value.real for value in fit.values()) > beyond_chance and fit[2].real > -0.15:
-        return clock
-    if max(abs(fit[2]), abs(fit[4])) < max(beyond_chance, 0.5):
-        return None
-    delays = np.arange(-120, 120) / 480
-    agreement = sum((fit[n] * np.exp(-2j * np.pi * n * delays)).real for n in (2, 4))
-    return clock.starting_at(float(delays[np.argmax(agreement)]))
+    if straight[best] > max(beyond_chance, 0.4) and (in_place < 0.6 * straight[best] or fit[2].real < -0.15):
+        return clock.starting_at(float(delays[best]))
+    return clock if max(value.real for value in fit.values()) > beyond_chance else None
 
 
 def track_beats(notes: Notes) -> Clock:

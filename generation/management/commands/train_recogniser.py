@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from generation.corpus import load_corpus
+from generation.management.base import ChordsiteCommand
+from generation.ml.recognition.curriculum import training_pools
+from generation.ml.recognition.network import SHIPPED_WEIGHTS, save_weights
+from generation.ml.recognition.training import train
+
+
+class Command(ChordsiteCommand):
+    help = "Rebuild the chord recogniser's weights from a data folder. An interrupted run goes on where it stopped."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("data", type=Path, help="a folder with the chord collections and pop909-cl")
+        parser.add_argument("--out", type=Path, default=SHIPPED_WEIGHTS, help="default: the shipped weights")
+        parser.add_argument("--steps", type=int, default=15_000)
+        parser.add_argument("--passages", type=int, default=16_000, help="how many passages to render")
+        parser.add_argument("--seed", type=int, default=0)
+
+    def handle(self, *, data: Path, out: Path, steps: int, passages: int, seed: int, **_: Any) -> None:
+        checkpoint = out.with_suffix(".checkpoint")
+        out.parent.mkdir(parents=True, exist_ok=True)
+        pools = training_pools(data, load_corpus(data), passages, seed)
+        save_weights(train(pools, steps, checkpoint, seed), out)
+        checkpoint.unlink(missing_ok=True)
+        self.stdout.write(f"Wrote {out}")

@@ -1,0 +1,1 @@
+"""Finding the key, bars and chords of a performance. Only `training` needs torch."""

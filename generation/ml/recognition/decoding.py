@@ -1,0 +1,109 @@
+"""From the network's view of each frame to runs of one chord and of one key."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from generation.ml.recognition.features import SOUNDING, Floats
+from generation.ml.recognition.grid import Grid
+from generation.ml.recognition.naming import Namer
+from generation.ml.recognition.network import Logits
+from generation.music.chords import Chord
+from generation.music.keys import Key
+from generation.music.qualities import FAMILIES
+
+_FAMILY_NAMES = tuple(FAMILIES)
+NO_CHORD = 12 * len(FAMILIES)
+_KEYS = [Key.from_pitch_class(tonic, minor) for tonic in range(12) for minor in (False, True)]
+_OUT_OF_KEY = np.array([[pitch not in key.pitch_classes for key in _KEYS] for pitch in range(12)], np.float32)
+
+# Costs in log-odds, chosen on the validation songs.
+_CHANGE_COST = 1.0
+_CHANGE_WEIGHT = 0.6
+_OFF_DOWNBEAT_COST, _OFF_BEAT_COST = 0.5, 1.0
+_BASS_CHANGE_COST = 1.5
+_KEY_CHANGE_COST, _FOREIGN_NOTE_COST = 90.0, 1.5
+
+
+class Run(NamedTuple):
+    """Frames from `start` up to `end`."""
+
+    start: int
+    end: int
+    chord: Chord | None
+    confidence: float
+
+
+def chord_class(chord: Chord | None) -> int:
+    return chord.root.pitch_class * len(FAMILIES) + _FAMILY_NAMES.index(chord.family) if chord else NO_CHORD
+
+
+def key_class(key: Key) -> int:
+    return 2 * key.tonic.pitch_class + key.minor
+
+
+def _log_softmax(logits: Floats) -> Floats:
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+
+
+def _best_path(scores: Floats, change_cost: NDArray[np.floating]) -> NDArray[np.int64]:
+    """Viterbi's path when every change at one step costs the same, so that only the best state need be remembered."""
+    total = np.zeros(scores.shape[1], np.float64)
+    since = np.zeros(scores.shape[1], np.int64)
+    best: list[tuple[int, int]] = []
+    state = 0
+    for step, (row, cost) in enumerate(zip(scores, change_cost.tolist(), strict=True)):
+        by_changing = total[state] - cost
+        since[total < by_changing] = step
+        np.maximum(total, by_changing, out=total)
+        total += row
+        state = int(total.argmax())
+        best.append((state, since[state]))
+    path = np.empty(len(scores), np.int64)
+    end = len(scores)
+    while end:
+        state, start = best[end - 1]
+        path[start:end] = state
+        end = start
+    return path
+
+
+def _starts(*paths: NDArray[np.int64]) -> list[int]:
+    return np.flatnonzero(np.any(np.diff(paths, prepend=-1), axis=0)).tolist()
+
+
+def decode_chords(logits: Logits, features: Floats, grid: Grid, *, rests: bool = True) -> list[Run]:
+    """With `rests` off, a chord is named wherever there are notes."""
+    odds = _log_softmax(logits.chord)
+    if not rests:
+        odds[features[:, :, SOUNDING].any(axis=1), NO_CHORD] = -100
+    place = grid.beats_into_bar()
+    cost = _CHANGE_COST - _CHANGE_WEIGHT * logits.change
+    cost = np.maximum(cost + _OFF_DOWNBEAT_COST * (place > 0) + _OFF_BEAT_COST * (place % grid.meter.pulse > 0), 0)
+    frames = np.arange(grid.frames)
+    classes = _best_path(odds, cost)
+    bass_cost = np.where(np.diff(classes, prepend=-1), 0, cost + _BASS_CHANGE_COST)
+    basses = _best_path(_log_softmax(logits.bass[frames, classes // len(FAMILIES) % 12]), bass_cost)
+
+    starts = _starts(classes, np.where(classes == NO_CHORD, 0, basses))
+    confidence = np.add.reduceat(np.exp(odds[frames, classes]), starts) / np.diff(starts, append=grid.frames)
+    namer = Namer(features)
+    runs: list[Run] = []
+    for start, end, sure in zip(starts, [*starts[1:], grid.frames], confidence.tolist(), strict=True):
+        root, family = divmod(int(classes[start]), len(FAMILIES))
+        if classes[start] == NO_CHORD:
+            runs.append(Run(start, end, None, sure))
+        else:
+            parts = namer.name(start, end, root, _FAMILY_NAMES[family], int(basses[start]))
+            runs += [Run(*part, sure) for part in parts]
+    return runs
+
+
+def decode_keys(logits: Logits, features: Floats, grid: Grid) -> list[tuple[int, Key]]:
+    """The frame on which each key starts. The network's view is wide, so foreign notes place a change exactly."""
+    foreign = features[:, :, SOUNDING] @ _OUT_OF_KEY
+    by_bar = np.add.reduceat(_log_softmax(logits.key) - _FOREIGN_NOTE_COST * foreign, grid.bars)
+    path = _best_path(by_bar, np.full(len(by_bar), _KEY_CHANGE_COST))
+    return [(int(grid.bars[bar]), _KEYS[path[bar]]) for bar in _starts(path)]

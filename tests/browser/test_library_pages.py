@@ -1,0 +1,80 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.midi_files import AWKWARD, blocks, meta, midi
+
+
+def file(name, data):
+    return {"name": name, "mimeType": "audio/midi", "buffer": data}
+
+
+def symbols(page):
+    return page.locator("#chart .cell").evaluate_all("cells => cells.map(cell => cell.dataset.symbol)")
+
+
+def test_a_batch_is_read_with_no_reload_and_a_piece_is_corrected_and_played(member_page):
+    page = member_page
+    song = midi(blocks("C Am F G"), [meta(0, "track_name", name="<i>Clash"), *blocks("F# F# F# F#", channel=1)])
+    page.goto("/library/")
+    page.set_input_files(
+        "[name=files]", [file("song.mid", song), file("web.mid", (AWKWARD / "web-page.mid").read_bytes())]
+    )
+    expect(page.locator(".piece-row", has_text="web")).to_contain_text("it is a web page")
+    expect(page.locator(".piece-row", has_text="song")).to_contain_text("4 bars")
+
+    page.get_by_role("link", name="song").click()
+    page.get_by_text("Tracks", exact=True).click()
+    page.get_by_label("<i>Clash").uncheck()
+    expect(page.get_by_role("button", name="Bar 2: Am, vi")).to_be_visible()
+    page.keyboard.press("Escape")
+
+    page.get_by_role("button", name="Bar 4: G, V").click()
+    page.get_by_role("button", name="Split").click()
+    expect(page.locator("#chart .cell")).to_have_count(5)
+    page.locator("#chart .cell").last.click()
+    chord = page.get_by_role("textbox", name="Chord")
+    chord.fill("G7x")
+    chord.press("Enter")
+    expect(page.locator("#editor-message")).to_contain_text("G7x")
+    expect(chord).to_have_value("G7x")
+    page.errors.clear()  # The browser logs the refusal.
+    chord.fill("G7")
+    chord.press("Enter")
+    expect(page.get_by_role("button", name="Bar 4: G7, V7")).to_be_visible()
+    page.get_by_label("Key").select_option("A minor")
+    expect(page.get_by_role("button", name="Bar 2: Am, i")).to_be_visible()
+
+    page.reload()
+    expect(page.locator("#roll .roll-notes")).to_have_count(1)
+    assert symbols(page) == ["C", "Am", "F", "G", "G7"]
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator("#chart .cell.current")).to_have_attribute("data-symbol", re.compile("Am|F"))
+    page.get_by_role("radio", name="Chords").check()
+    page.get_by_role("button", name="Stop").click()
+
+    page.get_by_text("Download", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="The original").click()
+    assert download.value.path().read_bytes() == song
+
+
+def test_typed_chords_are_renamed_and_deleted_on_a_phone(new_page, live_site):
+    page = new_page(live_site.sign_up(), viewport={"width": 375, "height": 700}, has_touch=True)
+    page.goto("/library/")
+    page.get_by_role("textbox", name="Chords").fill("| Dm7b5 G7b9 | Cm6 |")
+    page.get_by_role("button", name="Add to library").tap()
+    page.get_by_role("button", name="Bar 2: Cm6").tap()
+    expect(page.get_by_role("textbox", name="Chord")).to_have_value("Cm6")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+    page.get_by_text("More", exact=True).tap()
+    page.get_by_role("button", name="Rename").tap()
+    page.get_by_label("Title").fill("Minor cadence")
+    page.get_by_role("button", name="Save").tap()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Minor cadence")
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_text("More", exact=True).tap()
+    page.get_by_role("button", name="Delete").tap()
+    expect(page.get_by_text("No pieces yet")).to_be_visible()

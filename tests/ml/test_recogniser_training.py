@@ -1,0 +1,66 @@
+from random import Random
+
+import numpy as np
+import pytest
+import torch
+
+from generation.corpus import Tune
+from generation.ml.recognition import training
+from generation.ml.recognition.curriculum import is_for_evaluation
+from generation.ml.recognition.examples import ARRANGED, CHORD, UNKNOWN, joined, random_frames, song_frames
+from generation.ml.recognition.features import SOUNDING
+from generation.ml.recognition.labelled import Label, LabelledSong
+from generation.ml.recognition.network import forward, listen, load_weights
+from generation.ml.recognition.rendering import TEXTURES
+from generation.ml.recognition.scoring import chord_accuracy
+from generation.music.charts import read_chart
+from generation.music.qualities import FAMILIES
+from tests.midi_files import blocks, midi
+
+TUNE = read_chart("| C | Am7 | Dm7 G7 | C/E | F | Bm7b5 E7 | Am | G |")
+
+
+@pytest.mark.parametrize("texture", [*TEXTURES, ARRANGED])
+def test_rendered_notes_mostly_belong_to_the_chord_that_they_are_labelled_with(texture):
+    rng = Random(0)
+    features, answers = joined(random_frames([TUNE], texture, rng) for _ in range(20))
+    tones = np.array(
+        [[(n - root) % 12 in family for n in range(12)] for root in range(12) for family in FAMILIES.values()]
+    )
+    named = (answers[:, CHORD] >= 0) & (answers[:, CHORD] < len(tones))
+    sounding = features[named, :, SOUNDING].astype(float)
+    assert (sounding * tones[answers[named, CHORD]]).sum() > 0.75 * sounding.sum()
+
+
+def test_torch_and_numpy_run_the_same_network():
+    weights, features = load_weights(), np.random.default_rng(0).random((40, 12, 16), np.float32)
+    ours = forward(np, weights, features)
+    theirs = forward(torch, {name: torch.tensor(weight) for name, weight in weights.items()}, torch.tensor(features))
+    for one, other in zip(ours, theirs, strict=True):
+        assert one == pytest.approx(other.numpy(), abs=1e-2)
+
+
+def test_training_learns_a_song_and_goes_on_from_its_checkpoint(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "_CHECKPOINT_EVERY", 40)
+    monkeypatch.setattr(training, "_WARM_UP", 5)
+    labels = [Label(2.4 * n, 2.4 * n + 2.4, label) for n, label in enumerate(["C:maj", "A:min", "X", "G:maj"] * 4)]
+    frames = song_frames(LabelledSong("song", midi(blocks("C Am F G " * 4)), labels, []))
+    checkpoint = tmp_path / "run.checkpoint"
+    weights = training.train([(frames, 1)], 40, checkpoint)
+    known = frames.answers[:, CHORD] != UNKNOWN
+    assert known.sum() == 12 * 8
+    found = listen(weights, frames.features / np.float32(255)).chord.argmax(axis=1)
+    assert np.mean(found[known] == frames.answers[known, CHORD]) > 0.9
+    assert np.array_equal(training.train([(frames, 1)], 40, checkpoint, seed=1)["head"], weights["head"])
+
+
+def test_other_transcriptions_of_the_evaluation_sets_are_kept_out_of_training():
+    assert is_for_evaluation(Tune(TUNE, "marl-rwc-pop", "N001"))
+    assert is_for_evaluation(Tune(TUNE, "when-in-rome", "Piano_Sonatas/Mozart,_Wolfgang_Amadeus/K279/1"))
+    assert not is_for_evaluation(Tune(TUNE, "ireal", "jazz/Solar"))
+
+
+def test_accuracy_is_weighted_by_duration_and_gaps_count_as_no_chord():
+    reference = [Label(0, 6, "C:maj7"), Label(6, 8, "G:maj/3"), Label(8, 10, "A:min")]
+    estimate = [Label(0, 6, "C:maj"), Label(6, 8, "G:maj/3")]
+    assert chord_accuracy([(reference, estimate)]) == {"root": 80, "majmin": 80, "sevenths_inv": 20}
