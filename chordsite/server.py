@@ -3,11 +3,14 @@
 # This import installs the asyncio reactor, which has to happen before anything else imports Twisted.
 from daphne.server import Server  # isort: skip
 
+import asyncio
 import gc
 import socket
 import sys
 import threading
 import warnings
+from collections.abc import Callable
+from functools import partial
 from io import BytesIO
 from typing import Any
 
@@ -16,8 +19,10 @@ from django.conf import settings
 from django.urls import get_resolver
 from twisted.internet import reactor
 
+from chordsite import upload_ticket
 from chordsite.supervisor import exit_with_parent
 
+CHUNK_BYTES = 1 << 18
 DRAIN_SECONDS = 30
 
 
@@ -31,12 +36,13 @@ class CappedRequest(WebRequest):
 
     def gotLength(self, length: int | None) -> None:
         super().gotLength(length)
-        if length and length > settings.MAX_REQUEST_BYTES:
+        self.limit = upload_ticket.request_limit(self.getCookie(upload_ticket.COOKIE.encode()))
+        if length and length > self.limit:
             self.refuse()
 
     def handleContentChunk(self, data: bytes) -> None:
         self.received += len(data)
-        if not self.refused and self.received > settings.MAX_REQUEST_BYTES:
+        if not self.refused and self.received > self.limit:
             self.refuse()
         if not self.refused:
             super().handleContentChunk(data)
@@ -47,8 +53,7 @@ class CappedRequest(WebRequest):
         self.content.close()
         self.content = BytesIO()
         self.requestHeaders.removeHeader(b"Expect")
-        limit = settings.MAX_REQUEST_BYTES // settings.MEGABYTE
-        body = f"That is too much to send at once: the limit is {limit} MB.\n"
+        body = f"That is too much to send at once: the limit is {self.limit // settings.MEGABYTE} MB.\n"
         head = f"HTTP/1.1 413 Content Too Large\r\nContent-Type: text/plain\r\nContent-Length: {len(body)}\r\n"
         self.transport.write(f"{head}Connection: close\r\n\r\n{body}".encode())
         reactor.callLater(DRAIN_SECONDS, self.transport.abortConnection)  # type: ignore[attr-defined]
@@ -60,7 +65,26 @@ class CappedRequest(WebRequest):
         if forwarded := self.requestHeaders.getRawHeaders(b"X-Forwarded-For"):
             # Daphne believes the first address, which the client chooses. Our proxy wrote the last.
             self.requestHeaders.setRawHeaders(b"X-Forwarded-For", [forwarded[-1].split(b",")[-1].strip()])
+        # Twisted has spooled a large body to disk, and Daphne would load all of it into a queue at once.
+        self.body, self.content = self.content, BytesIO()
+        self.body.seek(0)
         super().process()
+
+
+async def feed_body(application: Callable, scope: dict[str, Any], receive: Callable, send: Callable) -> None:
+    """Hand the application a request's body chunk by chunk, in place of the empty one that Daphne has queued."""
+    if (body := scope.pop("body")) is None:
+        return await application(scope, receive, send)
+
+    async def receive_chunk() -> dict[str, Any]:
+        if not body.closed and (chunk := body.read(CHUNK_BYTES)):
+            await asyncio.sleep(0)  # Let the sockets have their turn.
+            return {"type": "http.request", "body": chunk, "more_body": True}
+        body.close()
+        return await receive()
+
+    with body:
+        await application(scope, receive_chunk, send)
 
 
 class CappedFactory(HTTPFactory):
@@ -74,10 +98,9 @@ class CappedServer(Server):
     def __init__(self, application: Any, listener: socket.socket) -> None:
         proxied = settings.BEHIND_TLS_PROXY
         super().__init__(
-            application,
+            partial(feed_body, application),
             endpoints=["adopted in listen()"],
             ready_callable=self.listen,
-            request_buffer_size=1 << 16,
             websocket_max_message_size=settings.MAX_SOCKET_MESSAGE_BYTES,
             websocket_max_frame_size=settings.MAX_SOCKET_MESSAGE_BYTES,
             proxy_forwarded_address_header="X-Forwarded-For" if proxied else None,
@@ -85,6 +108,9 @@ class CappedServer(Server):
         )
         self.endpoints: list[str] = []
         self.listener = listener
+
+    def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
+        return super().create_application(protocol, scope | {"body": getattr(protocol, "body", None)})
 
     def listen(self) -> None:
         self.listener.setblocking(False)
