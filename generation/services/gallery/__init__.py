@@ -1,0 +1,1 @@
+"""Finding shared styles, and showing them."""
