@@ -1,13 +1,27 @@
+import tempfile
+from collections.abc import AsyncIterator
+from typing import IO
+
+from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
 
 from accounts.forms import DeleteForm, ImportForm, ProfileForm
 from accounts.models import User
+from chordsite import upload_ticket
 from generation import limits
+from generation.music.errors import MusicError
+from generation.services.archive.reading import import_archive, start_import
+from generation.services.archive.writing import write_archive
+from generation.views.helpers import once
 
 
 def _member(request: HttpRequest) -> User:
@@ -23,8 +37,11 @@ def _profile_page(request: HttpRequest, **forms: ProfileForm | ImportForm) -> Ht
         "used": limits.storage_used(member.pk),
         "quota": settings.STORAGE_QUOTA_BYTES,
         "jobs_at_once": settings.JOBS_AT_ONCE,
+        "import_job": member.jobs.filter(kind=import_archive.kind).last(),
     }
-    return render(request, "account/profile.html", context | forms)
+    response = render(request, "account/profile.html", context | forms)
+    upload_ticket.grant(response, reverse("account_import"))
+    return response
 
 
 @login_required
@@ -37,6 +54,42 @@ def profile(request: HttpRequest) -> HttpResponse:
     form.save()
     messages.success(request, "Your profile is saved.")
     return redirect("profile")
+
+
+@login_required
+@require_POST
+def export(request: HttpRequest) -> StreamingHttpResponse:
+    limits.check_rate("account", request)
+    member = _member(request)
+    file = tempfile.SpooledTemporaryFile(settings.MEGABYTE)  # noqa: SIM115 - closed once it has been sent
+    write_archive(member, file)
+    name = f"chordsite-{member.username}-{timezone.localdate()}.zip"
+    headers = {"Content-Disposition": content_disposition_header(True, name), "Content-Length": file.tell()}
+    return StreamingHttpResponse(_chunks(file), content_type="application/zip", headers=headers)
+
+
+async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
+    """Under ASGI, Django would read a plain file into memory whole before sending it."""
+    with file:
+        file.seek(0)
+        while chunk := await sync_to_async(file.read)(settings.MEGABYTE):
+            yield chunk
+
+
+@login_required
+@require_POST
+@once
+def import_(request: HttpRequest) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES)
+    if form.is_valid():
+        try:
+            limits.check_rate("account", request)
+            start_import(_member(request), form.cleaned_data["archive"])
+        except MusicError as error:
+            form.add_error("archive", str(error))
+        else:
+            return redirect(reverse("profile", fragment="import"))
+    return _profile_page(request, import_form=form)
 
 
 @login_required

@@ -4,4 +4,16 @@ from generation.models import archives, composer, gallery, library, practice, st
 from generation.models.jobs import Job, Queue, Worker
 from generation.models.owned import Owned, private_path
 
-__all__ = ["Job", "Owned", "Queue", "Worker", "archives", "composer", "gallery", "library", "practice", "private_path", "styles"]
+__all__ = [
+    "Job",
+    "Owned",
+    "Queue",
+    "Worker",
+    "archives",
+    "composer",
+    "gallery",
+    "library",
+    "practice",
+    "private_path",
+    "styles",
+]

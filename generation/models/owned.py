@@ -2,6 +2,8 @@
 
 import json
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -45,6 +47,16 @@ class Owned(models.Model):
         if before:
             discard_files(before - set(rows.values_list(*files).get()))
 
+    @contextmanager
+    def keeping_files_only_if_saved(self) -> Iterator[None]:
+        """A transaction for saving a new row. If it fails, the row's files do not stay behind."""
+        try:
+            with transaction.atomic():
+                yield
+        except BaseException:
+            discard_files_of(self)
+            raise
+
     @property
     def job(self) -> Job | None:
         """The latest job on this row. Lists should `prefetch_related("jobs")`."""
@@ -74,7 +86,8 @@ def discard_files(names: set[str]) -> None:
 
 
 def discard_files_of(instance: Owned, **_: Any) -> None:
-    discard_files({getattr(instance, name).name for name in instance.file_fields()})
+    files = (getattr(instance, name) for name in instance.file_fields())
+    discard_files({file.name for file in files if file._committed})
 
 
 @receiver(class_prepared)

@@ -14,12 +14,12 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
 from generation.events import BROKER_ERRORS
+from generation.services.file_names import safe_file_name
 
 Row = TypeVar("Row", bound=Model)
 View = Callable[..., HttpResponse]
 
 REPLAY_SECONDS = 60
-UNSAFE_IN_FILE_NAMES = str.maketrans(dict.fromkeys([*map(chr, range(32)), *'\x7f/\\:*?"<>|'], " "))
 
 
 def owned(request: HttpRequest, rows: type[Row] | QuerySet[Row], pk: int) -> Row:
@@ -31,8 +31,7 @@ def owned(request: HttpRequest, rows: type[Row] | QuerySet[Row], pk: int) -> Row
 
 def download(content: bytes, filename: str, content_type: str = "application/octet-stream") -> HttpResponse:
     """Send bytes as an attachment, under a name that may be anything a member typed."""
-    name = " ".join(filename.translate(UNSAFE_IN_FILE_NAMES).split())
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    headers = {"Content-Disposition": content_disposition_header(True, safe_file_name(filename))}
     return HttpResponse(content, content_type=content_type, headers=headers)
 
 

@@ -1,0 +1,182 @@
+"""
+Importing an archive, which anyone may have edited.
+
+Each row is checked and saved by itself, so a bad one spoils no other and no transaction is long. A row that the
+member already has, known by the microsecond it was made, is passed over: importing twice adds nothing, and a job
+that is interrupted carries on where it was.
+"""
+
+import json
+import zipfile
+import zlib
+from collections import Counter
+from datetime import datetime
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.db import DataError, IntegrityError
+
+from accounts.models import User
+from generation import jobs, limits
+from generation.models import Job, Owned, Queue
+from generation.models.archives import ArchiveImport
+from generation.music.errors import MusicError
+from generation.music.progression import Progression
+from generation.services.archive.sections import FORMAT_VERSION, MANIFEST, SECTIONS, Section
+
+MAX_ENTRIES = 200_000
+MAX_ENTRY_BYTES = 16 * 2**20
+MAX_NUMBER = 2**53
+MAX_BARS = MAX_BEATS = 50_000
+MAX_PROBLEMS_SHOWN = 10
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),
+    *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, AssertionError),
+    *(ValidationError, DataError, IntegrityError),
+)
+
+
+def start_import(member: User, upload: File) -> Job:
+    """Refuse at once what is no archive, and queue the rest."""
+    _open(upload)
+    if member.jobs.filter(kind=import_archive.kind, state__in=Job.ACTIVE).exists():
+        raise MusicError("Your last archive is still being imported. Wait for it to finish.")
+    row = ArchiveImport(owner=member)
+    row.file.save("archive", upload, save=False)
+    with row.keeping_files_only_if_saved():
+        member.archiveimports.all().delete()
+        row.save()
+        return import_archive.submit(row)
+
+
+@jobs.handler("import", Queue.TRAINING, deadline=1800)
+def import_archive(run: jobs.Run) -> None:
+    with run.subject.file.open("rb") as file:
+        archive, manifest = _open(file)
+        importer = Importer(archive, run.subject.owner)
+        entries = importer.entries()
+        for number, (section, name) in enumerate(entries):
+            run.progress(number / len(entries), f"Importing {section.folder}")
+            importer.add(section, name)
+    with run.commit() as row:
+        User.objects.filter(pk=row.owner_id, bio="").update(bio=manifest["bio"])
+        row.file = ""
+        row.save()
+        run.result = {
+            "added": dict(importer.added),
+            "already_here": importer.already_here,
+            "damaged": len(importer.problems),
+            "problems": importer.problems[:MAX_PROBLEMS_SHOWN],
+        }
+
+
+class Importer:
+    def __init__(self, archive: zipfile.ZipFile, member: User) -> None:
+        self.archive, self.member = archive, member
+        self.room = settings.STORAGE_QUOTA_BYTES - limits.storage_used(member.pk)
+        self.known = {
+            section.model: dict(section.model._base_manager.filter(owner=member).values_list("created", "pk"))
+            for section in SECTIONS
+        }
+        self.ids: dict[tuple[type[Owned], str], int] = {}  # the archive's, to this site's
+        self.added: Counter[str] = Counter()
+        self.already_here = 0
+        self.problems: list[str] = []
+
+    def entries(self) -> list[tuple[Section, str]]:
+        """Section by section, so that a row comes after those it links to."""
+        records = [name for name in self.archive.namelist() if name.endswith(".json") and name.count("/") == 1]
+        in_order = sorted(records, key=lambda name: (len(name), name))
+        return [(section, name) for section in SECTIONS for name in in_order if name.startswith(f"{section.folder}/")]
+
+    def add(self, section: Section, name: str) -> None:
+        try:
+            record = _read_json(self.archive, name)
+            created, known = datetime.fromisoformat(record["created"]), self.known[section.model]
+            if created in known:
+                self.already_here += 1
+            else:
+                known[created] = self.save(section, self.build(section, record), created)
+                self.added[section.folder] += 1
+            self.ids[section.model, name.partition("/")[2].removesuffix(".json")] = known[created]
+        except limits.LimitExceeded:
+            raise
+        except DAMAGE as error:
+            self.problems.append(f"{name[:60]}: {error if isinstance(error, MusicError) else 'It is damaged.'}")
+
+    def build(self, section: Section, record: dict[str, Any]) -> Owned:
+        row = section.model(owner=self.member, **{field: record[field] for field in section.fields})
+        for link, model in section.links.items():
+            setattr(row, f"{link}_id", self.ids.get((model, str(record[link]))))
+        for field in row.file_fields():
+            if field in record:
+                setattr(row, field, ContentFile(_read(self.archive, record[field]), field))
+        # An empty list or object is a fair value for JSON, though a form would ask for more.
+        stated = {field for field in section.fields if record[field] not in ({}, [])}
+        row.clean_fields(exclude={field.name for field in row._meta.fields} - stated)
+        section.check(row)
+        return row
+
+    def save(self, section: Section, row: Owned, created: datetime) -> int:
+        if (size := row.measure()) > self.room:
+            raise limits.LimitExceeded(
+                "Your storage is full, so only part of the archive was imported. Make room and import it again."
+            )
+        with row.keeping_files_only_if_saved():
+            row.save()
+            section.model._base_manager.filter(pk=row.pk).update(created=created)
+            section.after_save(row)
+        self.room -= size
+        return int(row.pk)
+
+
+def _open(file: IO[bytes]) -> tuple[zipfile.ZipFile, dict[str, Any]]:
+    try:
+        archive = zipfile.ZipFile(file)
+        manifest = _read_json(archive, MANIFEST)
+        newer = manifest["version"] > FORMAT_VERSION
+        User._meta.get_field("bio").formfield().clean(manifest["bio"] + "")
+    except DAMAGE:
+        raise MusicError("That is not an archive from Chordsite. Choose the zip file as it was downloaded.") from None
+    if newer:
+        raise MusicError("That archive is from a newer release of Chordsite than this site runs.")
+    entries = archive.infolist()
+    if len(entries) > MAX_ENTRIES or sum(entry.file_size for entry in entries) > 2 * settings.STORAGE_QUOTA_BYTES:
+        raise MusicError("That archive holds far more than your storage allows.")
+    return archive, manifest
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    entry = archive.getinfo(name)
+    if entry.file_size > MAX_ENTRY_BYTES:
+        raise MusicError(f"It is larger than {MAX_ENTRY_BYTES // 2**20} MB.")
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise MusicError("It is compressed in a way that Chordsite does not read.")  # Others unpack without bound.
+    with archive.open(entry) as file:
+        return file.read(MAX_ENTRY_BYTES)
+
+
+def _read_json(archive: zipfile.ZipFile, name: str) -> Any:
+    text = _read(archive, name)
+    return json.loads(text, parse_float=_number, parse_constant=_number, object_hook=_within_limits)
+
+
+def _number(text: str) -> float:
+    if not abs(number := float(text)) < MAX_NUMBER:
+        raise ValueError(text)
+    return number
+
+
+def _within_limits(data: dict[str, Any]) -> dict[str, Any]:
+    """Stored progressions are trusted everywhere else, wherever in a row they lie. A long one costs a bar at a time."""
+    if {"spans", "meter"} <= data.keys():
+        progression = Progression.from_dict(data)
+        lengths = [progression.tempo, *progression.bar_lengths, *(span.beats for span in progression.spans)]
+        if not all(0 < length <= MAX_BEATS for length in lengths) or progression.tempo < 1:
+            raise MusicError("It has a tempo, bar or chord of an impossible length.")
+        if progression.beats > min(MAX_BEATS, MAX_BARS * progression.meter.quarters):
+            raise MusicError("It is longer than any piece may be.")
+    return data
