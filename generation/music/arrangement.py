@@ -1,6 +1,6 @@
 """Turns a progression into notes: piano in a groove, and optionally bass and drums. Times are beats."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, groupby
@@ -9,9 +9,9 @@ from typing import NamedTuple
 from .chords import Chord
 from .grooves import GROOVES, STEP, Hit
 from .progression import BEAT_TOLERANCE, Progression
+from .prompts import LEVELS
 from .voicing import Voicing, bass_pitch, voice_progression
 
-LEVELS = ("low", "medium", "high")
 # Each track's General MIDI program, counted from 0. Drums have a channel instead.
 PROGRAMS = {"chords": 0, "arpeggio": 0, "bass": 32, "drums": 0}
 # General MIDI key and velocity.
@@ -38,7 +38,7 @@ class Arrangement:
     """How a progression is played. The default holds each chord for its length, struck again at bar lines.
 
     `final_hold` stops the groove on the last chord. `tops` holds (span index, interval) for chords whose highest
-    note is fixed.
+    note is fixed. `bar_energies` gives the leading bars' energies; later bars follow `energy`.
     """
 
     groove: str = "sustained"
@@ -48,6 +48,12 @@ class Arrangement:
     drums: bool = False
     final_hold: bool = False
     tops: tuple[tuple[int, int], ...] = ()
+    bar_energies: tuple[str, ...] = ()
+
+    def energies(self, progression: Progression) -> tuple[str, ...]:
+        """Each bar's energy."""
+        bars = len(progression.bar_lines) - 1
+        return (*self.bar_energies, *[self.energy] * bars)[:bars]
 
     def voicings(self, progression: Progression) -> list[Voicing | None]:
         chords = [span.chord for span in progression.spans]
@@ -60,9 +66,7 @@ def arrange(progression: Progression, arrangement: Arrangement | None = None) ->
     if not progression.spans:
         return []
     band = _Band(progression, arrangement)
-    notes = [*band.right_hand(), *band.left_hand()]
-    if arrangement.energy == "high":
-        notes += band.sparkle()
+    notes = [*band.right_hand(), *band.left_hand(), *band.sparkle()]
     if arrangement.bass:
         notes += band.bass()
     if arrangement.drums:
@@ -83,7 +87,7 @@ class _Band:
     def __init__(self, progression: Progression, arrangement: Arrangement) -> None:
         self.progression, self.arrangement = progression, arrangement
         self.groove = GROOVES[arrangement.groove]
-        self.level = LEVELS.index(arrangement.energy)
+        self.levels = [LEVELS.index(energy) for energy in arrangement.energies(progression)]
         starts = progression.starts
         self.harmonies = [
             _Harmony(span.chord, voicing, starts[index], starts[index + 1])
@@ -115,14 +119,16 @@ class _Band:
         """The bass note. Under short attacks, or in a rich arrangement, it also holds a tenor note."""
         if self.arrangement.bass and self.groove.walks:
             return
-        holds = self.arrangement.bass or self.level != 1
-        pattern = self._bar_hits() if holds else self.groove.hits("bass", self.progression, 0)
-        wide = self.level == 2 or self.arrangement.complexity == "high"
+        pattern = [
+            hit
+            for hit in self.groove.hits("bass", self.progression, [0] * len(self.levels))
+            if hit.weight == 1 or (self._level(hit.start) == 1 and not self.arrangement.bass)
+        ]
         for harmony, hits in self._by_harmony(pattern):
-            tenor = _tenor(harmony) if wide else None
+            tenor = _tenor(harmony)
             for hit, end in zip(hits, [*(hit.start for hit in hits[1:]), harmony.end], strict=True):
                 yield self._piano(hit.start, end, harmony.voicing.bass, hit.weight, -12 if self.arrangement.bass else 0)
-                if tenor:
+                if tenor and (self._level(hit.start) == 2 or self.arrangement.complexity == "high"):
                     yield self._piano(hit.start, end, tenor, hit.weight, -14)
 
     def sparkle(self) -> Iterator[NoteEvent]:
@@ -133,6 +139,8 @@ class _Band:
             tones = {pitch % 12 for pitch in harmony.voicing.upper}
             ladder = [pitch for pitch in range(top + 1, top + 16) if pitch % 12 in tones]
             for hit in hits:
+                if self._level(hit.start) < 2:
+                    continue
                 rising = pitch <= ladder[0] or (rising and pitch < ladder[-1])
                 ahead = [step for step in ladder if (step > pitch if rising else step < pitch)]
                 pitch = ahead[0 if rising else -1] if ahead else ladder[0]
@@ -145,24 +153,25 @@ class _Band:
             root = bass_pitch(harmony.chord.bass_pitch_class, root, BASS_COMPASS)
             roles = cycle(self.groove.bass_line if len(hits) > 2 or not self.groove.walks else ("root", "fifth"))
             pitches = [_bass_note(next(roles), root, harmony.chord) for _ in hits]
-            if self.groove.walks and self.level and following and len(hits) > 1 and not harmony.chord.bass:
+            walking = self.groove.walks and self._level(hits[-1].start) > 0
+            if walking and following and len(hits) > 1 and not harmony.chord.bass:
                 goal = bass_pitch(following.chord.bass_pitch_class, root, BASS_COMPASS)
                 pitches[-1] = _approach(pitches[-2], goal)
             for hit, pitch in zip(hits, pitches, strict=True):
-                velocity = round(74 + 5 * self.level + 16 * hit.weight)
+                velocity = round(74 + 5 * self._level(hit.start) + 16 * hit.weight)
                 yield NoteEvent(hit.start, 0.94 * (hit.end - hit.start), pitch, velocity, "bass")
 
     def drums(self) -> Iterator[NoteEvent]:
         def stroke(start: float, key: int, velocity: float) -> NoteEvent:
-            loudness = round(velocity * (0.8 + 0.12 * self.level))
+            loudness = round(velocity * (0.8 + 0.12 * self._level(start)))
             return NoteEvent(start, min(STEP / 2, self.progression.beats - start), key, loudness, "drums")
 
         for part, (key, velocity) in DRUMS.items():
             for hit in self._hits(part):
                 if hit.start < self.groove_end - BEAT_TOLERANCE:
                     yield stroke(hit.start, key, velocity * (0.65 + 0.4 * hit.weight))
-        if self.level == 2:
-            for line in self.progression.bar_lines[:-1:_PHRASE_BARS]:
+        for bar, line in enumerate(self.progression.bar_lines[:-1]):
+            if self.levels[bar] == 2 and (bar % _PHRASE_BARS == 0 or self.levels[bar - 1] < 2):
                 yield stroke(line, CRASH, 66)
         if self.groove_end < self.progression.beats:
             yield stroke(self.groove_end, *DRUMS["kick"])
@@ -181,10 +190,11 @@ class _Band:
                 yield self._piano(hit.start, harmony.end, pitch, hit.weight, -4)
 
     def _hits(self, part: str) -> list[Hit]:
-        return self.groove.hits(part, self.progression, self.level)
+        return self.groove.hits(part, self.progression, self.levels)
 
-    def _bar_hits(self) -> list[Hit]:
-        return [Hit(line, self.progression.beats) for line in self.progression.bar_lines[:-1]]
+    def _level(self, beat: float) -> int:
+        bar = bisect_right(self.progression.bar_lines, beat + BEAT_TOLERANCE) - 1
+        return self.levels[min(bar, len(self.levels) - 1)]
 
     def _by_harmony(self, hits: Sequence[Hit], *, strike_changes: bool = True) -> Iterator[tuple[_Harmony, list[Hit]]]:
         """The hits under each chord, cut off at its end. Every chord gets at least one."""
@@ -203,7 +213,7 @@ class _Band:
 
     def _articulated(self, hit: Hit) -> Hit:
         """High energy clips the attacks between the bar lines, except in the sustained groove."""
-        if self.level < 2 or hit.weight > 0.8 or self.arrangement.groove == "sustained":
+        if self._level(hit.start) < 2 or hit.weight > 0.8 or self.arrangement.groove == "sustained":
             return hit
         return hit._replace(end=min(hit.end, hit.start + _SHORT_ATTACK))
 
@@ -212,7 +222,7 @@ class _Band:
             yield self._piano(hit.start, hit.end, pitch, hit.weight, 3 if pitch == hand[-1] else -5)
 
     def _piano(self, start: float, end: float, pitch: int, weight: float, touch: int) -> NoteEvent:
-        velocity = round(_PIANO_VELOCITY[self.level] + 18 * (weight - 0.6) + touch)
+        velocity = round(_PIANO_VELOCITY[self._level(start)] + 18 * (weight - 0.6) + touch)
         return NoteEvent(start, end - start, pitch, velocity, "chords")
 
 

@@ -2,7 +2,7 @@
 
 import math
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -27,6 +27,7 @@ class _Step(NamedTuple):
     time: float
     sign: str
     weight: float
+    level: int
 
 
 @dataclass(frozen=True)
@@ -41,33 +42,32 @@ class Groove:
     walks: bool = False
     bass_first: bool = False
 
-    def hits(self, part: str, progression: Progression, level: int) -> list[Hit]:
-        """The attacks of one part over a whole progression, at energy level 0, 1 or 2."""
-        played = _ATTACKS[: level + 1] + _PUSHES[: level + 1]
+    def hits(self, part: str, progression: Progression, levels: Sequence[int]) -> list[Hit]:
+        """The attacks of one part over a whole progression, given each bar's energy as 0, 1 or 2."""
         hits: list[Hit] = []
         end = progression.beats
-        for step in reversed(list(self._steps(part, progression))):
-            if step.sign in played:
+        for step in reversed(list(self._steps(part, progression, levels))):
+            if step.sign in _ATTACKS[: step.level + 1] + _PUSHES[: step.level + 1]:
                 hits.append(Hit(step.time, end, step.weight, step.sign in _PUSHES))
                 end = step.time
-            elif step.sign == "." and level > 0:
+            elif step.sign == "." and step.level > 0:
                 end = step.time
         return hits[::-1]
 
-    def _steps(self, part: str, progression: Progression) -> Iterator[_Step]:
+    def _steps(self, part: str, progression: Progression, levels: Sequence[int]) -> Iterator[_Step]:
         meter, lines = progression.meter, progression.bar_lines
         pickup = len(lines) > 2 and lines[1] < meter.quarters - BEAT_TOLERANCE
         # A pickup is the end of a bar that began before the piece did.
         starts = (lines[1] - meter.quarters, *lines[1:-1]) if pickup else lines[:-1]
         turn = -int(pickup)
-        for start, end in zip(starts, lines[1:], strict=True):
+        for start, end, level in zip(starts, lines[1:], levels, strict=True):
             for kind, length in _stretches(end - start, meter):
                 pattern = self.patterns[kind].get(part, "-")
                 for step in range(math.ceil(length / STEP - BEAT_TOLERANCE)):
                     time = start + (step * STEP if kind == "six" else self._swung(step * STEP))
                     if 0 <= time < min(start + length, progression.beats) - BEAT_TOLERANCE:
                         sign = pattern[(turn * _STEPS_IN_BAR[kind] + step) % len(pattern)]
-                        yield _Step(time, sign, _weight(step, kind))
+                        yield _Step(time, sign, _weight(step, kind), level)
                 start += length
                 turn += 1
 

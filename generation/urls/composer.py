@@ -1,3 +1,19 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from generation.views import composer, takes
+
+urlpatterns = [
+    path("compose/", composer.page, name="composer"),
+    path("compose/generate/", composer.generate, name="composer_generate"),
+    path("compose/words/", composer.words, name="composer_words"),
+    path("compose/history/", composer.history, name="composer_history"),
+    path("compose/<int:pk>/", composer.page, name="composition"),
+    path("compose/<int:pk>/state/", composer.state, name="composition_state"),
+    path("compose/<int:pk>/delete/", composer.delete, name="composition_delete"),
+    path("compose/takes/<int:pk>/", takes.state, name="take"),
+    path("compose/takes/<int:pk>/edit/", takes.edit, name="take_edit"),
+    path("compose/takes/<int:pk>/regenerate/", takes.regenerate, name="take_regenerate"),
+    path("compose/takes/<int:pk>/alternatives/", takes.alternatives, name="take_alternatives"),
+    path("compose/takes/<int:pk>/save/", takes.save, name="take_save"),
+    path("compose/takes/<int:pk>/download.<slug:extension>", takes.export, name="take_download"),
+]

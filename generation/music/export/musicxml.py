@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..arrangement import Arrangement
+from ..charts.musicxml_kinds import KINDS
 from ..chords import Chord
 from ..keys import Key
 from ..notes import Note
@@ -15,31 +16,6 @@ from ..voicing import Voicing
 from .midi import bar_meters
 
 DIVISIONS = 24
-_KINDS = {
-    "maj": "major",
-    "min": "minor",
-    "dim": "diminished",
-    "aug": "augmented",
-    "sus4": "suspended-fourth",
-    "sus2": "suspended-second",
-    "5": "power",
-    "maj6": "major-sixth",
-    "min6": "minor-sixth",
-    "7": "dominant",
-    "maj7": "major-seventh",
-    "min7": "minor-seventh",
-    "dim7": "diminished-seventh",
-    "hdim7": "half-diminished",
-    "minmaj7": "major-minor",
-    "9": "dominant-ninth",
-    "maj9": "major-ninth",
-    "min9": "minor-ninth",
-    "11": "dominant-11th",
-    "min11": "minor-11th",
-    "13": "dominant-13th",
-    "maj13": "major-13th",
-    "min13": "minor-13th",
-}
 _TYPES = {96: "whole", 48: "half", 24: "quarter", 12: "eighth", 6: "16th", 3: "32nd"}
 _DOTTED = {length * 3 // 2: name for length, name in _TYPES.items() if length > 3}
 _TRIPLETS = {length * 2 // 3: name for length, name in _TYPES.items()}
@@ -127,7 +103,7 @@ def _harmony(measure: Element, chord: Chord | None) -> None:
         return
     quality, added, omitted = name_tones(chord.intervals, harte=True)
     _note_name(_add(harmony, "root"), chord.root, "root-")
-    _add(harmony, "kind", _KINDS[str(quality.harte)]).set("text", to_suffix(chord.intervals))
+    _add(harmony, "kind", KINDS[str(quality.harte)]).set("text", to_suffix(chord.intervals))
     if chord.bass:
         _note_name(_add(harmony, "bass"), chord.bass_note.plain(), "bass-")
     for change, degrees in (("subtract", omitted), ("add", added)):

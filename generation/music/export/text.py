@@ -17,7 +17,12 @@ def to_text(progression: Progression) -> str:
         "Time": progression.meter,
         "Tempo": f"{round(progression.tempo, 2):g}",
     }
-    lines = [f"{name}: {value}" for name, value in header.items() if value] + [""]
+    fields = [f"{name}: {value}" for name, value in header.items() if value]
+    return "\n".join([*fields, "", *chart_lines(progression), ""])
+
+
+def chart_lines(progression: Progression) -> list[str]:
+    lines = []
     key, meter = progression.key, progression.meter
     row: list[str] = []
     for bar, bar_meter in zip(progression.bars(), bar_meters(progression), strict=True):
@@ -31,7 +36,7 @@ def to_text(progression: Progression) -> str:
             " ".join([str(bar_meter)] * (bar_meter != meter) + _slots(bar, bar_meter.quarters / bar_meter.pulse))
         )
         key, meter = bar_key, bar_meter
-    return "\n".join([*lines, _line(row), ""])
+    return [*lines, _line(row)]
 
 
 def _line(bars: list[str]) -> str:

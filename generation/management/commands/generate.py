@@ -1,0 +1,85 @@
+import json
+import secrets
+from argparse import ArgumentTypeError
+from collections.abc import Callable
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from generation.management.base import ChordsiteCommand
+from generation.ml.composing.takes import write_takes
+from generation.music.briefs import MAX_SEED, RANDOM_SEEDS, TEMPOS, Brief
+from generation.music.drafts import up_to_last_chord
+from generation.music.export.folder import write_folder
+from generation.music.export.text import chart_lines
+from generation.music.keys import Key
+from generation.music.progression import Meter
+from generation.music.prompts import ENDINGS, GENRES, GROOVES, LEVELS, MAX_MEASURES, MOODS
+
+MAX_COUNT = 1000
+
+
+def between(low: int, high: int, kind: Callable[[str], float] = int) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= (value := kind(text)) <= high:
+            raise ArgumentTypeError(f"choose from {low} to {high}")
+        return value
+
+    return number
+
+
+class Command(ChordsiteCommand):
+    help = "Write new progressions as MIDI files, each with a JSON file of its chords."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("--key", help='such as "Eb major"; with --from, the key that the piece ends in by default')
+        add("--measures", type=between(1, MAX_MEASURES), required=True, metavar="N")
+        add("--out", type=Path, required=True, metavar="DIR", help="gets 1.mid, 1.json, 2.mid and so on")
+        add("--meter", help="4/4 by default, or 3/4 for a waltz")
+        named = {"genre": GENRES, "mood": MOODS, "groove": GROOVES, "energy": LEVELS, "complexity": LEVELS}
+        for name, choices in (named | {"ending": ENDINGS}).items():
+            add(f"--{name}", type=str.lower, choices=choices)
+        add("--tempo", type=between(*TEMPOS, float), help="quarter notes a minute; the groove's usual by default")
+        add("--bass", action="store_true", help="add a bass track")
+        add("--drums", action="store_true", help="add a drum track")
+        add("--adventure", type=between(0, 100), metavar="0..100", help="how far to stray from the likeliest chords")
+        add("--style", type=Path, metavar="FILE", help="a style, as finetune writes it")
+        add("--strength", type=between(0, 100), metavar="0..100", help="of the style, from a hint to insisting")
+        add("--threshold", type=between(0, 20, float), help="the KL divergence above which the style chooses")
+        add("--from", dest="source", type=Path, metavar="FILE", help="a MIDI file or chart to continue")
+        add("--with-piece", action="store_true", help="write the piece's chords before each continuation")
+        add("--seed", type=between(0, MAX_SEED), default=secrets.randbelow(RANDOM_SEEDS), metavar="S")
+        add("--count", dest="takes", type=between(1, MAX_COUNT), default=1, metavar="N")
+        add("--json", action="store_true", help="print each take's JSON on a line")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        given = {field.name: options[field.name] for field in fields(Brief) if options[field.name] is not None}
+        given |= {
+            name: str(kind.parse(given[name])) for name, kind in (("key", Key), ("meter", Meter)) if name in given
+        }
+        brief, piece, style = Brief.filled(**given), None, None
+        if options["source"]:
+            from generation.ml.recognition.files import analyze_path
+
+            piece = up_to_last_chord(analyze_path(options["source"]).progression)
+            brief = replace(brief.continuing(piece), **given)
+        elif options["with_piece"]:
+            raise CommandError("--with-piece needs a piece: give one with --from.")
+        elif "key" not in given:
+            raise CommandError("Give a key with --key, or a piece to continue with --from.")
+        if options["style"]:
+            from generation.ml.styles.files import load_style
+
+            style = load_style(options["style"])
+
+        takes = write_takes(brief, piece, style)
+        written = [take.after(piece) for take in takes] if piece and options["with_piece"] else takes
+        reports = write_folder(written, options["out"])
+        if not options["json"]:
+            self.stdout.write(f"{brief.title}, {brief.meter}, seed {brief.seed}")
+        for take, report in zip(takes, reports, strict=True):
+            chart = "\n".join(["", report["file"], *chart_lines(take.progression)])
+            self.stdout.write(json.dumps(report) if options["json"] else chart)

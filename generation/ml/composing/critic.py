@@ -1,0 +1,104 @@
+"""Choosing among candidates, by the faults that a musician would find. Roots count from the tonic."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ..encoding import BASS, END, FAMILY_COUNT, IDEA, LENGTH, Ints
+from .form import FAMILY_NAMES, ROOTS
+from .passages import Candidate, Passage, Writer
+
+# Roots that lead home: V, IV, ii, bVII, vii and bII.
+_CADENCE_FAULTS = {7: 0.0, 5: 0.3, 2: 1.0, 10: 0.3, 11: 0.5, 1: 0.5}
+# Chords that are borrowed too often to need resolving, by root and family.
+_BORROWED = {(5, "min"), (5, "min6"), (5, "min7"), (5, "7"), (0, "7"), (10, "7"), (2, "maj"), (2, "7")} | {
+    (root, family) for root in (3, 5, 8, 10) for family in ("maj", "maj7")
+}
+_QUICK_PACE = 1.5
+_FIT_WEIGHT = 0.7
+_STYLE_REWARD = 1.5
+
+
+def choose(
+    candidates: Sequence[Candidate], count: int, passage: Passage, writer: Writer, avoid: Sequence[Ints] = ()
+) -> list[Candidate]:
+    """The best `count`, each as unlike the others, and the timelines in `avoid`, as it can be."""
+    timelines = np.array([timeline_of(candidate.rows) for candidate in candidates])
+    costs = np.array([_faults(candidate, passage, writer) for candidate in candidates])
+    costs += 6 * _limping(ROOTS[timelines], writer.conditioning.bar)
+
+    def likeness(other: Ints) -> np.ndarray:
+        shared = (timelines // FAMILY_COUNT == other // FAMILY_COUNT).mean(1)
+        return 4 * np.maximum(0, 2 * shared - 1) + 20 * (timelines == other).all(1)
+
+    crowding = sum(map(likeness, avoid), np.zeros(len(candidates)))
+    chosen = []
+    for _ in range(count):
+        best = int((costs + crowding).argmin())
+        chosen.append(candidates[best])
+        crowding = np.maximum(crowding, likeness(timelines[best]))
+        costs[best] = np.inf
+    return chosen
+
+
+def timeline_of(rows: Ints) -> Ints:
+    """The idea that sounds on each eighth note."""
+    return np.repeat(rows[:, IDEA], rows[:, LENGTH] + 1)
+
+
+def _limping(roots: Ints, bar: int) -> np.ndarray:
+    """How much more each timeline repeats against the phrase, every three bars for one, than with it."""
+
+    def repetition(lags: Sequence[float]) -> np.ndarray:
+        steps = [round(lag * bar) for lag in lags if (lag + 2.5) * bar <= roots.shape[1]]
+        return np.max([np.full(len(roots), 0.5), *((roots[:, n:] == roots[:, :-n]).mean(1) for n in steps)], 0)
+
+    return np.maximum(0, repetition((1.5, 2.5, 3, 3.5, 5, 6, 7)) - repetition((2, 4, 8)))
+
+
+def _faults(candidate: Candidate, passage: Passage, writer: Writer) -> float:
+    """Roughly in nats. Likelihood itself is no merit: the likeliest take is the dullest."""
+    rows, palette, bar = candidate.rows, writer.palette, writer.conditioning.bar
+    ideas = [*rows[:, IDEA].tolist(), *passage.after[:1, IDEA].tolist()]
+    roots = ROOTS[rows[:, IDEA]].tolist()
+    bars = (passage.stop - passage.start) // bar
+    cost = -_FIT_WEIGHT * candidate.fit - _STYLE_REWARD * min(2, int(candidate.styled.sum()))
+
+    if not passage.blues:
+        cost += 1.5 * max(0, min(bars, 3 if bars < 8 else 4) - len(set(roots)))
+        # Rocking between two chords, and sitting on one root.
+        cost += 0.7 * sum(roots[n : n + 3] == roots[n + 2 : n + 5] for n in range(len(roots) - 4))
+        cost += 0.7 * sum(len(set(roots[n : n + 3])) == 1 for n in range(len(roots) - 2))
+        if writer.conditioning.prompt.energy == "high":
+            cost += 3 * max(0, _QUICK_PACE - len(roots) / bars)
+    cost += sum(
+        not styled and palette.chromatic[idea] and not _has_a_reason(idea, following)
+        for (idea, following), styled in zip(pairwise(ideas), candidate.styled, strict=False)
+    )
+    heard = [*passage.before[1:, IDEA].tolist(), *ideas]
+    if bars >= 4:
+        cost += 2 * (not palette.tonic[heard[: -1 if passage.ending == "resolve" else None]].any())
+    if len(passage.before) == 1:
+        cost += 1.5 * (palette.chromatic[ideas[0]] and roots[0] != 0) + 1.5 * (rows[0, BASS] != 0)
+
+    if passage.ending == "resolve":
+        approach = [root for root in ROOTS[heard].tolist() if root != 0][-1:]
+        cost += _CADENCE_FAULTS.get(approach[0], 2.5) if approach else 0
+        cost += 2 * (len(roots) > 1 and roots[-2] == 0)
+    elif passage.ending:
+        cost += 1.0 * (palette.chromatic[ideas[-1]] and not _has_a_reason(ideas[-1], _first_idea(passage, rows)))
+    return float(cost)
+
+
+def _first_idea(passage: Passage, rows: Ints) -> int:
+    whole = np.concatenate([passage.before[1:], rows])
+    return int(whole[whole[:, END] > passage.opening][0, IDEA])
+
+
+def _has_a_reason(idea: int, following: int) -> bool:
+    """Whether a chromatic chord is a familiar borrowing, or moves on as such a chord is expected to."""
+    root, family = idea // FAMILY_COUNT, FAMILY_NAMES[idea]
+    move = (following // FAMILY_COUNT - root) % 12
+    rises = move == 1 and family in ("dim", "dim7", "maj", "7")
+    return (root, family) in _BORROWED or move in (0, 5, 11) or rises

@@ -1,0 +1,210 @@
+"""Sampling many candidates for one passage at once. Times are eighth notes; N candidates are still being written."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from generation.music.progression import Meter
+
+from ..adapters import Adapter
+from ..encoding import BASS, BOUNDARY, COLUMNS, END, FAMILY_COUNT, FRAME, IDEA, LENGTH, TENSIONS, Conditioning, Ints
+from ..operations import Floats
+from ..readout import Forecast, Outlook
+from ..sampling import draw, draw_details, read_last
+from ..suggesting import divergence
+from ..transformer import ChordTransformer, Memory
+from .form import PHRASE_BARS, ROOTS, blues_biases, changes_chord
+from .pacing import length_biases
+from .palette import BARRED, Palette
+
+# A chord is the style's own where the style makes it this many nats likelier.
+STYLE_LIFT = 1.0
+_SAME_ROOT = -0.5
+_SAME_IDEA = -1.0
+_STALE = -6.0
+_CHORDS_JUDGED_AFTER = 2
+
+Mask = NDArray[np.bool_]
+
+
+class Passage(NamedTuple):
+    """What is to be written: the time from the end of `before` to `stop`."""
+
+    before: Ints  # [1 + chords, COLUMNS]
+    stop: int
+    after: Ints  # [chords, COLUMNS] the fixed chords that follow
+    ending: str | None  # given when the take ends here
+    opening: int  # when the take begins, after any piece that it continues
+    blues: bool
+
+    @property
+    def start(self) -> int:
+        return int(self.before[-1, END])
+
+
+class Candidate(NamedTuple):
+    rows: Ints  # [chords, COLUMNS]
+    styled: Mask  # [chords]
+    fit: float  # how well it leads to its last chord and to those that follow, as a log probability
+
+
+@dataclass(frozen=True)
+class Writer:
+    model: ChordTransformer
+    conditioning: Conditioning
+    palette: Palette
+    rng: Generator
+    adventure: float = 0.5
+    adapter: Adapter | None = None
+    threshold: float | None = None
+
+    @property
+    def temperature(self) -> float:
+        return 0.65 + 0.6 * self.adventure
+
+    def idea_biases(self) -> Floats:
+        return self.palette.ideas + np.float32(1.6 * (self.adventure - 0.8)) * self.palette.chromatic
+
+    def forecast(self, outlook: Outlook) -> tuple[Forecast, Mask, Mask]:
+        """The forecast to draw from, the [N, ideas] that are the style's own, and the [N] positions where it speaks."""
+        base = self.model.readout(outlook)
+        if self.adapter is None:
+            return base, np.zeros((len(base.ideas), BOUNDARY), bool), np.zeros(len(base.ideas), bool)
+        styled = self.model.readout(outlook, self.adapter)
+        speaks = divergence(styled, base) >= (self.threshold or 0)
+        ideas = np.where(speaks[:, None], styled.ideas, base.ideas)
+        return styled._replace(ideas=ideas), (ideas - base.ideas)[:, :BOUNDARY] > STYLE_LIFT, speaks
+
+    def chords(self, forecast: Forecast, ideas: Ints, own: Mask, previous: Ints, temperature: float) -> Ints:
+        """[N, fields] whole chords for [N] ideas. Those that are the style's `own` are not bound by the palette."""
+        readout, palette = self.model.readout, self.palette
+        plain = forecast._replace(adapter=None)
+        chords = np.zeros((len(ideas), 1, LENGTH), np.int64)
+        chord = chords[:, 0]
+        chord[:, IDEA] = ideas
+        scores = readout.next_field(plain, chords[..., :TENSIONS])[:, 0] + palette.tensions[ideas]
+        chord[:, TENSIONS] = draw(scores, temperature, self.rng)
+        chord[:, FRAME] = palette.frames[ideas, chord[:, TENSIONS]]
+        scores = readout.next_field(plain, chords[..., :BASS])[:, 0] + palette.basses[ideas]
+        # A chord that follows itself must at least move its bass.
+        repeats = np.flatnonzero((chord[:, :BASS] == previous[:, :BASS]).all(1))
+        scores[repeats, previous[repeats, BASS]] += BARRED / 2
+        chord[:, BASS] = draw(scores, temperature, self.rng)
+        if own.any():
+            chord[own] = draw_details(readout, forecast.select(np.flatnonzero(own)), ideas[own], temperature, self.rng)
+        return chord
+
+    def write(self, passage: Passage, count: int) -> list[Candidate]:
+        return _Batch(self, passage, count).run()
+
+
+class _Batch:
+    """Candidates written in step, a chord each at a time. Each goes on into the fixed chords, to see how they fit."""
+
+    def __init__(self, writer: Writer, passage: Passage, count: int) -> None:
+        self.writer, self.passage, self.count = writer, passage, count
+        prompt, self.bar = writer.conditioning.prompt, writer.conditioning.bar
+        start, stop = passage.start, passage.stop
+        # A resolution lands on the last bar line, unless that leaves no room to approach it.
+        last_change = stop - self.bar if passage.ending == "resolve" and stop - start > self.bar else stop
+        lines = range(start + self.bar, stop, self.bar)
+        stops = (*(line for line in lines if changes_chord((line - passage.opening) // self.bar, passage.blues)), stop)
+        # The form of a blues needs its long chords at any energy.
+        energy = "medium" if passage.blues and prompt.energy == "high" else prompt.energy or "medium"
+        self.lengths = length_biases(prompt.meter or Meter(), energy, start, stops, last_change)
+        longest_step = np.arange(1, self.lengths.shape[1] + 1) < stop - np.arange(start, stop)[:, None]
+        self.must_finish = ~((self.lengths > BARRED) & longest_step).any(1)
+        self.biases = writer.idea_biases()
+        self.after = passage.after[:_CHORDS_JUDGED_AFTER]
+        self.fit = np.zeros(count)
+        # [count, stop] the root that sounds at each time.
+        self.roots = np.full((count, stop), -1)
+        before = passage.before
+        self.roots[:, before[0, END] : start] = np.repeat(ROOTS[before[1:, IDEA]], np.diff(before[:, END]))
+
+    def run(self) -> list[Candidate]:
+        model, stop = self.writer.model, self.passage.stop
+        outlook, memory = read_last(model, self.passage.before[None], Memory.empty([self.writer.conditioning]))
+        alive, copies = np.arange(self.count), np.zeros(self.count, np.int64)
+        outlook, memory = outlook.select(copies), memory.select(copies)
+        rows, judged = self.passage.before[-1:].repeat(self.count, 0), np.zeros(self.count, np.int64)
+        written: list[list[tuple[Ints, bool]]] = [[] for _ in alive]
+        while True:
+            forecast, own, speaks = self.writer.forecast(outlook)
+            past = rows[:, END] >= stop
+            rows, styled = self._next_rows(forecast, own, speaks, rows, alive, past)
+            for at in np.flatnonzero(~past):
+                written[alive[at]].append((rows[at], styled[at]))
+                self.roots[alive[at], rows[at, END] - rows[at, LENGTH] - 1 : rows[at, END]] = ROOTS[rows[at, IDEA]]
+            for at in np.flatnonzero(past):
+                rows[at] = self.after[judged[at]]
+                self.fit[alive[at]] += forecast.ideas[at, rows[at, IDEA]] / (1 + judged[at])
+            judged += past
+            going = np.flatnonzero((rows[:, END] < stop) | (judged < len(self.after)))
+            if not len(going):
+                break
+            if len(going) < len(alive):
+                alive, rows, judged, memory = alive[going], rows[going], judged[going], memory.select(going)
+            outlook, memory = model.read(rows[:, None], memory)
+        return [
+            Candidate(np.array([row for row, _ in chords]), np.array([mark for _, mark in chords]), float(fit))
+            for chords, fit in zip(written, self.fit, strict=True)
+        ]
+
+    def _next_rows(
+        self, forecast: Forecast, own: Mask, speaks: Mask, previous: Ints, alive: Ints, past: Mask
+    ) -> tuple[Ints, Mask]:
+        """[N, COLUMNS] rows, of no meaning for the candidates that are `past` the passage, and which are the style's."""
+        writer, start, stop = self.writer, self.passage.start, self.passage.stop
+        each, now = np.arange(len(previous)), np.minimum(previous[:, END], stop - 1)
+        scores = forecast.ideas[:, :BOUNDARY] + np.where(own, 0, self.biases + self._form_biases(previous, now, alive))
+        finishers, cornered = self._finishers(alive), self.must_finish[now - start] & ~past
+        if cornered.any():
+            free = np.logaddexp.reduce(scores[cornered], 1)
+            scores[cornered] += 2 * BARRED * ~finishers[cornered]
+            self.fit[alive[cornered]] += np.logaddexp.reduce(scores[cornered], 1) - free
+        ideas = draw(scores, writer.temperature, writer.rng)
+
+        rows = np.empty((len(previous), COLUMNS), np.int64)
+        rows[:, :LENGTH] = writer.chords(forecast, ideas, own[each, ideas], previous, writer.temperature)
+        scores = writer.model.readout.next_field(forecast, rows[:, None, :LENGTH])[:, 0] + self.lengths[now - start]
+        early = np.flatnonzero(~finishers[each, ideas] & (stop - now <= scores.shape[1]) & ~cornered)
+        # A chord that wanted to end the passage and may not leaves a stub for another.
+        ending = np.exp(scores[early, stop - now[early] - 1] - np.logaddexp.reduce(scores[early], 1))
+        self.fit[alive[early]] += np.log1p(-0.99 * ending) * ~past[early]
+        scores[early, stop - now[early] - 1] += 2 * BARRED
+        rows[:, LENGTH] = draw(scores, writer.temperature, writer.rng)
+        rows[:, END] = now + rows[:, LENGTH] + 1
+        return rows, own[each, ideas] if writer.threshold is None else speaks
+
+    def _form_biases(self, previous: Ints, now: Ints, alive: Ints) -> Floats:
+        """[N, ideas] biases for the form, and against marking time: on one root, or in a third round of a phrase."""
+        last = previous[:, IDEA, None]
+        biases = _SAME_ROOT * (last // FAMILY_COUNT == ROOTS) + _SAME_IDEA * (last == np.arange(BOUNDARY))
+        if self.passage.blues:
+            bars, places = np.divmod(now - self.passage.opening, self.bar)
+            form = blues_biases(bool(self.writer.conditioning.prompt.key and self.writer.conditioning.prompt.key.minor))
+            return biases + form[bars % len(form)] * (places == 0)[:, None]
+        phrase = PHRASE_BARS * self.bar
+        for at in np.flatnonzero((now % phrase == 0) & (now >= 2 * phrase)):
+            first, second = self.roots[alive[at], now[at] - 2 * phrase : now[at]].reshape(2, -1)
+            if (first == second).all():
+                biases[at] += _STALE * (second[0] == ROOTS)
+        return biases
+
+    def _finishers(self, alive: Ints) -> Mask:
+        """[N, ideas] that may be the passage's last chord."""
+        ending = self.passage.ending
+        allowed = np.ones((len(alive), BOUNDARY), bool)
+        if len(self.after):
+            allowed[:, self.after[0, IDEA]] = False
+        elif ending == "resolve":
+            allowed[:] = self.writer.palette.tonic
+        elif ending and self.passage.stop > self.bar:
+            allowed[:] = ROOTS != 0
+            if ending == "loop":
+                allowed &= self.roots[alive, self.passage.opening, None] != ROOTS
+        return allowed
