@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from generation.music.charts.bars import WrittenBar, assemble, join_split_bars
 from generation.music.charts.repeats import play_out
-from generation.music.errors import MusicError
+from generation.music.errors import MusicError, quoted
 from generation.music.keys import Key
 from generation.music.progression import Meter, Progression
 from generation.music.symbols import parse_symbol
@@ -22,6 +22,7 @@ _TOKEN = re.compile(
       | (?:\[[^\]A-Ga-g]*[A-Ga-g][,']*(?P<inner>[\d/]*)[^\]]*\]|[A-Ga-gzx][,']*)(?P<length>[\d/]*)""",
     re.X,
 )
+_LENGTH = re.compile(r"([1-9]\d?)?(/{0,5})((?<=/)[1-9]\d?)?")
 _CHORD = re.compile(r"([A-G][b#]?)(d|a)?([^/]*)(?:/([A-Ga-g])([+#b]?))?")
 _TUPLET_TIME = {2: 3, 4: 3, 8: 3}  # n notes in the time of this many; two unless listed
 
@@ -42,9 +43,10 @@ def read_abc(tune: str) -> Progression:
 
 
 def _multiple(length: str) -> Fraction:
-    top, slash, bottom = length.partition("/")
-    divisor = int(bottom) if bottom.isdigit() else 2 ** length.count("/")
-    return Fraction(int(top or 1), divisor if slash else 1)
+    found = _LENGTH.fullmatch(length)
+    if not found:
+        raise MusicError(f"{quoted(length)} is not the length of a note.")
+    return Fraction(int(found[1] or 1), int(found[3] or 2 ** len(found[2])))
 
 
 def _symbol(text: str) -> str | None:
@@ -73,7 +75,7 @@ class _TuneReader:
         elif name == "M":
             self.bar.meter = Meter.parse({"C": "4/4", "C|": "2/2"}.get(value, value))
         elif name == "L":
-            self.unit = 4 * Fraction(value)
+            self.unit = 4 * _multiple(value)
         elif name == "K":
             self.bar.key = Key.parse(value)
         elif name == "P" and self.bars:

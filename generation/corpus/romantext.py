@@ -12,9 +12,9 @@ from generation.music.keys import Key
 from generation.music.notes import Note
 from generation.music.progression import COMMON_TIME, Meter, Progression
 
-_MEASURE = re.compile(r"m(\d+)([a-z]?):?\s+(.*)")
-_COPY = re.compile(r"m(\d+)(?:-m?(\d+))?\s*=\s*m?(\d+)")
-_BEAT = re.compile(r"b(?=[\d.])(\d*)(\.\d+)?(\.5)?:?")
+_MEASURE = re.compile(r"m(\d{1,4})([a-z]?):?\s+(.*)")
+_COPY = re.compile(r"m(\d{1,4})(?:-m?(\d{1,4}))?\s*=\s*m?(\d{1,4})")
+_BEAT = re.compile(r"b(?=[\d.])(\d{0,2})(\.\d+)?(\.5)?:?")
 _KEY = re.compile(r"([A-Ga-g])([b#-]?):")
 _SIGNATURE = re.compile(r"time signature\s*:\s*(slow|fast)?\s*(\d+/\d+|cut|c)", re.I)
 _TITLE = re.compile(r"title\s*:(.*)", re.I)
@@ -102,16 +102,15 @@ def _bars(measures: dict[int, _Measure]) -> list[WrittenBar]:
                 raise MusicError(f"Measure {number} has a chord before any key.")
             if bar.key is None or 2 * beat * measure.beat_length < bar.length:
                 bar.key = key  # a change of key is kept at the nearer bar line
-            if chord := _chord_in_c(figure, key.minor):
-                root = Note(chord.root.fifths + key.tonic.fifths).plain()
-                bar.changes.append((beat * measure.beat_length, replace(chord, root=root)))
+            chord = _chord_in_c(figure, key.minor)
+            root = Note(chord.root.fifths + key.tonic.fifths).plain()
+            bar.changes.append((beat * measure.beat_length, replace(chord, root=root)))
         bars.append(bar)
     return bars
 
 
 @cache
-def _chord_in_c(figure: str, minor: bool) -> Chord | None:
-    """None for a slip of the analyst's that is no figure, where the chord before goes on."""
+def _chord_in_c(figure: str, minor: bool) -> Chord:
     from music21 import exceptions21, roman
 
     cautionary = roman.Minor67Default.CAUTIONARY
@@ -122,9 +121,9 @@ def _chord_in_c(figure: str, minor: bool) -> Chord | None:
             sixthMinor=cautionary,
             seventhMinor=cautionary,
         )
-    except exceptions21.Music21Exception:
+        root = numeral.root()
+    except (exceptions21.Music21Exception, ValueError):
         raise MusicError(f"{quoted(figure)} is not a Roman numeral.") from None
-    root = numeral.root()
     if _AUGMENTED_SIXTH.match(figure):
         # A lead sheet names these as sevenths on the flat sixth degree.
         root = root.transpose("d3" if "Fr" not in figure else "d5")

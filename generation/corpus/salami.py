@@ -10,7 +10,7 @@ from generation.music.keys import Key
 from generation.music.progression import Meter, Progression
 
 _HEADER = re.compile(r"# *(\w+): *(.*)")
-_BARS = re.compile(r"\|(.*)\|(?: *x(\d+))?")
+_BARS = re.compile(r"\|(.*)\|(?: *x(\d{1,3}))?")
 _NO_CHORD = {"N", "&pause", "*"}
 
 
@@ -36,7 +36,7 @@ def read_salami(text: str) -> Progression:
 
 def _read_bar(text: str, meter: Meter) -> WrittenBar:
     labels = text.split()
-    if labels[0].startswith("("):
+    if labels and labels[0].startswith("("):
         meter = Meter.parse(labels.pop(0).strip("()"))
     shares = zip(share_equally(labels, meter.quarters), labels, strict=True)
     return WrittenBar(meter, [(beat, _chord(label)) for (beat, _), label in shares if label != "."])

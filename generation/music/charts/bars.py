@@ -1,5 +1,6 @@
 """Bars as a chart writes them, which every reader produces, and their assembly into a progression."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,8 @@ from generation.music.progression import BEAT_TOLERANCE, Meter, Progression, Spa
 
 Change = tuple[float, Chord | None]  # the beat within the bar, from 0, and the chord that starts there
 Item = TypeVar("Item")
+
+_UNPRINTABLE = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\ud800-\\udfff]")
 
 
 class Jump(NamedTuple):
@@ -100,5 +103,5 @@ def assemble(
         tempo=tempo if tempo and MIN_TEMPO <= tempo <= MAX_TEMPO else Progression.tempo,
         bar_lengths=leading_bar_lengths(accumulate((bar.length for bar in bars), initial=0.0), meter),
         key_changes=tuple(keys[1:]),
-        title="".join(filter(str.isprintable, " ".join(title.split())))[:MAX_TITLE_CHARACTERS],
+        title=" ".join(_UNPRINTABLE.sub(" ", title).split())[:MAX_TITLE_CHARACTERS],
     )

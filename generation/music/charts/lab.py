@@ -10,22 +10,23 @@ from generation.music.numerals import read_chord
 from generation.music.progression import Progression
 
 _SECONDS = r"\d{1,9}(?:[.,]\d*)?(?:[eE][-+]?\d{1,2})?"
-_ROW = re.compile(rf'"?({_SECONDS})"?(?:[,;]\s*|\s+)"?({_SECONDS})"?(?:[,;]\s*|\s+)"?([A-Za-z][^"\t;]*)["\s;]*')
+_ROW = re.compile(rf'"?({_SECONDS})"?(?:[,;]\s*|\s+)"?({_SECONDS})"?(?:[,;]\s*|\s+)"?([A-Za-z][^"\t;]*+)["\s;]*')
+_DAMAGED_ROW = re.compile(r'["+.-]?\d|(?!# ).*\d[\s,;"]{1,9}[A-GNX](?:[b#:/]|"?$)')
 
 
 def looks_like_lab(text: str) -> bool:
-    return any(_ROW.fullmatch(line.strip()) for line in text[:2000].removeprefix("\ufeff").splitlines())
+    return any(_ROW.fullmatch(line.strip()) for line in text[:2000].splitlines())
 
 
 def timed_rows(text: str) -> Iterator[tuple[int, float, float, str]]:
-    """The line number, start, end and label of each row. Lines with no digit at the start are headings or comments."""
+    """The line number, start, end and label of each row. Headings and comments are passed over."""
     for number, line in enumerate(map(str.strip, text.splitlines()), start=1):
         if row := _ROW.fullmatch(line):
             start, end = (float(seconds.replace(",", ".")) for seconds in row.group(1, 2))
             if end < start:
                 raise MusicError(f"Line {number}: {quoted(line)} ends before it starts.")
             yield number, start, end, row[3].strip(" ,")
-        elif re.match(r'["+.-]?\d', line):
+        elif _DAMAGED_ROW.match(line):
             raise MusicError(f"Line {number}: {quoted(line)} is not a start, an end and a chord.")
 
 

@@ -12,7 +12,7 @@ from generation.music.charts.chart import Chart
 from generation.music.charts.limits import MAX_BARS, MAX_REPEATS, check_limit
 from generation.music.charts.musicxml_kinds import KINDS
 from generation.music.charts.repeats import parse_jump, play_out
-from generation.music.charts.written_keys import with_checked_key
+from generation.music.charts.written_keys import key_behind_blank_signature, with_checked_key
 from generation.music.charts.xml_files import parse_xml
 from generation.music.chords import Chord
 from generation.music.errors import MusicError, quoted
@@ -60,13 +60,17 @@ def read_musicxml(document: bytes | str) -> Chart:
             raise MusicError(f"Bar {measure.get('number', str(number + 1))[:9]}: {error}") from None
     title = score.findtext("work/work-title") or score.findtext("movement-title") or ""
     progression = assemble(join_split_bars(play_out(reader.bars)), title=title, tempo=reader.tempo)
-    if not reader.has_mode:
-        # A signature alone leaves major or minor open, and many scores never set theirs.
+    notes = []
+    if closing_key := key_behind_blank_signature(progression):
+        notes.append(f"The score has no key signature. It is read in {closing_key}, as its chords suggest.")
+        progression = replace(progression, key=closing_key)
+    elif not reader.has_mode:
+        # A signature alone leaves major or minor open.
         unsure = replace(progression, key=None, key_changes=())
         progression = unsure if progression.key_changes else with_checked_key(progression)
-    is_transposing = any(_number(each, "chromatic") % 12 for measure in measures for each in measure.iter("transpose"))
-    note = "The part is for a transposing instrument. Its chords are read as written, not at concert pitch."
-    return Chart(progression, (note,) if is_transposing else ())
+    if any(_number(each, "chromatic") % 12 for measure in measures for each in measure.iter("transpose")):
+        notes.append("The part is for a transposing instrument. Its chords are read as written, not at concert pitch.")
+    return Chart(progression, tuple(notes))
 
 
 def _parts(score: Element) -> list[list[Element]]:

@@ -23,6 +23,8 @@ CHART_SUFFIXES = (
 )
 _ZIP = b"PK\x03\x04"
 _XML = re.compile(r"<(?:\?xml|!--|!DOCTYPE score|score-)")
+_JSON = re.compile(r'\A\{\s*"|"annotations"\s*:')
+_CODE_FENCE = re.compile(r"^```\w*(?=\r?$)", re.M)
 _OTHER_DOCUMENTS = {"%pdf": "a PDF", r"{\rtf": "rich text (RTF)", "<!doctype html": "a web page", "<html": "a web page"}
 _ESTIMATED = "The chords are timed in seconds only, so the tempo and the bar lines are estimated."
 
@@ -65,18 +67,19 @@ def _decode(data: bytes) -> str:
 
 
 def _is_xml(text: str) -> bool:
-    return bool(_XML.match(text.lstrip("\ufeff \t\r\n"))) and not LINK.search(text)
+    return bool(_XML.match(text.lstrip())) and not LINK.search(text)
 
 
 def _interpret(text: str, key: Key | None) -> Chart:
-    content = text.lstrip("\ufeff \t\r\n")
+    text = _CODE_FENCE.sub("", text.removeprefix("\ufeff"))
+    content = text.lstrip()
     if LINK.search(content):
         first, *others = ireal_songs(content)
         note = f"The playlist has {len(others) + 1:,} songs. Only the first, {quoted(first.title)}, is read."
         return Chart(first.progression(), (note,) if others else ())
     if _is_xml(content):
         return read_musicxml(content)
-    if re.match(r'\{\s*"', content):
+    if _JSON.search(content):
         progression, has_beats = read_jams(content)
         return Chart(progression, () if has_beats else (_ESTIMATED,))
     for opening, what in _OTHER_DOCUMENTS.items():
@@ -86,5 +89,5 @@ def _interpret(text: str, key: Key | None) -> Chart:
         raise MusicError("This is not a text chart, ChordPro, MusicXML, iReal Pro, lab or JAMS file.")
     if looks_like_lab(text):
         check_limit(len(text), 5 * MAX_CHARACTERS, "characters")
-        return Chart(read_lab(text.removeprefix("\ufeff")), (_ESTIMATED,))
+        return Chart(read_lab(text), (_ESTIMATED,))
     return read_text(text, key)

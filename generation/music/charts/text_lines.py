@@ -18,7 +18,7 @@ _SECTION_NAME = (
 _SECTION = re.compile(rf"[#*_=( -]{{0,20}}(?:repeat )?(?P<name>{_SECTION_NAME})(?![\w'’])[*_=):.-]{{0,20}}", re.I)
 _LABEL = re.compile(r"\[(?P<bracketed>[^\[\]|]{1,60})\]:?|(?P<plain>[^|:\[\]]{1,60}):(?=\s|$)")
 _SECTION_LETTER = re.compile(r"[A-H](?:[1-3]|['’]{1,2})?")
-_DIRECTIVE = re.compile(r"\{\s*(?:meta[: ]\s*)?(\w+)[\s:]*(.*)\}")
+_DIRECTIVE = re.compile(r"\{\s*+(?:meta[: ]\s*+)?(\w++)[\s:]*+(.*)\}")
 _DIRECTIVE_NAMES = {"t": "title", "ns": "new_song", "soc": "start_of_chorus", "eoc": "end_of_chorus"}
 _NOT_CHORDS = re.compile(r"sot|start_of_(?:tab|abc|ly|svg|textblock)")
 _TITLE = re.compile(r"(?:title|song)\s*[:=]\s*(.*)", re.I)
@@ -29,7 +29,7 @@ _CREDIT = re.compile(
 )
 _SETTING = re.compile(
     rf"""\b(?:(?i:(?:in\ the\ )?key(?:\ of)?)[\s:=–-]{{1,9}}|in\ (?=[A-G]))(?P<key>{KEY_PATTERN})(?![\w#/♯♭])
-      | \b(?i:time(?:\ sig\w*)?|meter|metre)[\s:=–-]{{1,9}}(?P<time>\d+\ ?/\ ?\d+)
+      | \b(?i:time(?:\ sig\w*)?|meter|metre)[\s:=–-]{{1,9}}(?P<time>\d++\ ?/\ ?\d+)
       | (?:\b(?i:tempo|bpm)[\s:=–-]{{1,9}}|♩\ ?=\ ?)(?P<tempo>\d+(?:[.,]\d+)?)(?i:\ ?bpm)?
       | \b(?P<bpm>\d{{1,4}}(?:[.,]\d{{1,4}})?)\ ?(?i:bpm)\b
       | \b(?i:capo(?:\ on)?(?:\ fret)?)[\s:=–-]{{1,9}}(?P<capo>\d+|[IVX]+\b)(?i:(?:st|nd|rd|th)(?:\ fret)?)?""",
@@ -38,7 +38,7 @@ _SETTING = re.compile(
 _UNREAD_SETTING = re.compile(r"(?:(?P<key>key)|time(?=.*/)|meter|metre)\s*[:=]\s*(?P<value>\S.*)", re.I)
 _NO_HARMONY = re.compile(
     r"""(?:\#+\s|\#+$|//(?!\s*/)).*  # a comment
-      | [-=_*~+|:\s]*[-=_*~]{3}[-=_*~+|:\s]*  # a rule
+      | (?=.*[-=_*~]{3})[-=_*~+|:\s]++  # a rule
       | [A-Ga-g]?[b#]?\s?[|:]{0,2}(?=\S{0,9}--)(?!\S*[A-G])[-\d|hpbrsvx/\\~()^*.]{8}.*  # tablature
       | (?:[A-G]\S{0,12}[\s:=-]+[\[(]?(?:[\dxX][- ]?){5}[\dxX][\])]?[\s,]*)+  # fingerings""",
     re.X,
@@ -181,7 +181,10 @@ def _starts_with_word(text: str) -> bool:
 def _read_inline(line: Line, text: str) -> None:
     """Chords in square brackets, among lyrics or among bar lines."""
     pieces = _INLINE.split(text)
-    line.has_words = any(token.kind is Kind.WORD for token in tokenize(" ".join(pieces[::2])))
+    outside = [token for token in tokenize(" ".join(pieces[::2])) if token.kind in SYMBOLS]
+    line.has_words = not all(token.kind is not Kind.WORD and token.text[0].isupper() for token in outside) or (
+        {token.kind for token in outside} == {Kind.CHORD_OR_WORD}
+    )
     kept = []
     for place, piece in enumerate(pieces):
         if place % 2 == 0:

@@ -24,6 +24,19 @@ def parse_written_key(text: str) -> Key:
     )
 
 
+def key_behind_blank_signature(progression: Progression) -> Key | None:
+    """Notation programs write C major until told otherwise. This is the closing chord's key, if that fits better."""
+    written, last = progression.key, progression.chords[-1]
+    if written != Key(Note(0)) or progression.key_changes:
+        return None
+    closing = Key.from_pitch_class(last.root.pitch_class, last.has_minor_third)
+
+    def held(key: Key) -> float:
+        return sum(beats for chord, beats in progression.spans if chord and key.contains(chord))
+
+    return closing if held(closing) > held(written) and closing.sharps else None
+
+
 def with_checked_key(progression: Progression) -> Progression:
     """For sources whose key may be a mere signature, or a default: keep it only where the chords bear it out."""
     key = progression.key
