@@ -35,7 +35,7 @@ class ComposeForm(forms.Form):
         label="Say what you want",
         required=False,
         max_length=words.MAX_LENGTH,
-        widget=forms.Textarea({"rows": 2, "placeholder": "8 bars, high energy, fairly complex, D major"}),
+        widget=forms.Textarea({"rows": 3, "placeholder": "8 bars, high energy, fairly complex, D major"}),
     )
     piece = forms.TypedChoiceField(label="Start from", required=False, coerce=int, empty_value=None)
     tonic = forms.ChoiceField(
@@ -94,8 +94,9 @@ def initial_values(composition: Composition | None) -> dict[str, Any]:
     values = (composition.brief if composition else Brief()).form_values()
     if composition:
         values |= {"words": composition.words, "piece": composition.piece_id, "style": composition.style_id}
-        if composition.lead_in_data:
-            values["tempo"] = None
+        if composition.piece_id or composition.lead_in_data:
+            # The piece gave these, and the form may not offer them.
+            values |= {"tempo": None, "meter": Brief.meter}
     return values
 
 

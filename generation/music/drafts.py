@@ -89,17 +89,21 @@ class Draft:
         return replace(self, arrangement=replace(self.arrangement, energy=energy, bar_energies=kept))
 
     def transposed(self, semitones: int) -> "Draft":
-        return replace(self, progression=self.progression.transposed(semitones))
+        """A title that ends with the key follows it."""
+        old, moved = self.progression, self.progression.transposed(semitones)
+        if old.title.endswith(f" in {old.key}"):
+            moved = replace(moved, title=old.title.removesuffix(str(old.key)) + str(moved.key))
+        return replace(self, progression=moved)
 
-    def refilled(self, spans: Sequence[Span], styled: Iterable[int]) -> "Draft":
-        """With new chords throughout. Those in locked bars keep their voicings and marks."""
-        slots, bars = self._slots(), self.progression.bars()
-        kept = {(cell.start, cell.chord): slots[cell.span_index] for bar in self.locked for cell in bars[bar].cells}
-        styled, starts = set(styled), Progression(tuple(spans)).starts
-        return self._with_slots(
-            kept.get((starts[index], chord), _Slot(chord, beats, styled=index in styled))._replace(beats=beats)
-            for index, (chord, beats) in enumerate(spans)
-        )
+    def with_passage(self, start: float, spans: Sequence[Span], styled: Sequence[bool]) -> "Draft":
+        """New spans in place of whatever lies under them. A chord that reaches into them is cut."""
+        slots, end = self._slots(), start + sum(span.beats for span in spans)
+
+        def kept(start: float, end: float) -> list[_Slot]:
+            return [slots[at]._replace(beats=span.beats) for at, span in spans_between(self.progression, start, end)]
+
+        new = [_Slot(*span, styled=mark) for span, mark in zip(spans, styled, strict=True)]
+        return self._with_slots([*kept(0, start), *new, *kept(end, self.progression.beats)])
 
     def after(self, piece: Progression) -> "Draft":
         """A piece and then this take, at the take's tempo and in its arrangement."""
@@ -161,8 +165,16 @@ class Draft:
         )
 
 
+def spans_between(progression: Progression, start: float, end: float) -> list[tuple[int, Span]]:
+    """The spans that sound between two beats, cut to them, each with its index."""
+    lengths = (min(ends, end) - max(begins, start) for begins, ends in pairwise(progression.starts))
+    return [
+        (at, Span(progression.spans[at].chord, beats)) for at, beats in enumerate(lengths) if beats > BEAT_TOLERANCE
+    ]
+
+
 def up_to_last_chord(piece: Progression) -> Progression:
-    """A piece ready to be continued: closing silence is dropped, and its last chord lasts to the bar line."""
+    """A piece ready to be continued or reworked: closing silence is dropped, and its last chord lasts to the bar line."""
     last = max(index for index, span in enumerate(piece.spans) if span.chord)
     cut = replace(piece, spans=piece.spans[: last + 1])
     filled = Span(cut.spans[-1].chord, cut.bar_lines[-1] - cut.starts[-2])

@@ -10,7 +10,8 @@ from accounts.models import User
 from generation import jobs
 from generation.limits import check_storage
 from generation.ml.adapters import Adapter
-from generation.ml.composing import takes
+from generation.ml.composing.alternatives import alternatives as find_alternatives
+from generation.ml.composing.takes import rewrite, write_takes
 from generation.models import Job, Queue
 from generation.models.composer import Composition, Take
 from generation.models.library import TITLE_LENGTH, Piece
@@ -18,8 +19,11 @@ from generation.music.briefs import Brief
 from generation.music.drafts import Draft, up_to_last_chord
 from generation.music.errors import MusicError
 from generation.music.progression import Progression
+from generation.music.prompts import MAX_MEASURES, label_complexity, label_ending
 from generation.music.score import chord_names, score
 from generation.services.styles import access
+
+MAX_REWORKED_BARS = 512
 
 
 def start(owner: User, brief: Brief, words: str, piece: Piece | None, style_id: int | None) -> tuple[Composition, Job]:
@@ -37,15 +41,38 @@ def start(owner: User, brief: Brief, words: str, piece: Piece | None, style_id: 
         return composition, compose.submit(composition, {"style": style_id})
 
 
+def rework(owner: User, brief: Brief, words: str, piece: Piece, style_id: int | None) -> Composition:
+    """A composition whose one take is a copy of the piece's own chords."""
+    check_storage(owner.pk)
+    music = up_to_last_chord(piece.progression)
+    if piece.bars > MAX_REWORKED_BARS:
+        raise MusicError(f"A piece of more than {MAX_REWORKED_BARS} bars can be continued, but not reworked.")
+    assert music.key
+    brief = replace(
+        brief.continuing(music),
+        key=str(music.key),
+        measures=min(piece.bars, MAX_MEASURES),
+        complexity=label_complexity(music.chords, music.key),
+        ending=label_ending(music.chords, music.chords[0], music.key),
+    )
+    draft = Draft(replace(music, tempo=brief.played_tempo), brief.arrangement)
+    with transaction.atomic():
+        composition = Composition.objects.create(
+            owner=owner, brief_data=brief.to_dict(), words=words, style_id=style_id, piece=piece
+        )
+        Take.objects.create(owner=owner, composition=composition, draft_data=draft.to_dict())
+    return composition
+
+
 @jobs.on_start(Queue.QUICK, jobs.WEB)
 def warm_up() -> None:
-    takes.write_takes(Brief(measures=2, takes=1))
+    write_takes(Brief(measures=2, takes=1))
 
 
 @jobs.handler("compose", Queue.QUICK)
 def compose(run: jobs.Run) -> None:
     composition: Composition = run.subject
-    drafts = takes.write_takes(composition.brief, composition.lead_in, _style(run.params["style"], composition.owner))
+    drafts = write_takes(composition.brief, composition.lead_in, _style(run.params["style"], composition.owner))
     title = str(composition)[:TITLE_LENGTH]
     with run.commit() as composition:
         for draft in drafts:
@@ -59,7 +86,7 @@ def regenerate(run: jobs.Run) -> None:
     brief = take.composition.brief
     # Each revision has a seed of its own, so asking again gives something new.
     brief = replace(brief, seed=brief.seed + 1 + take.revision)
-    draft = takes.rewrite(take.draft, brief, lead_in_of(take), _style(run.params["style"], take.owner))
+    draft = rewrite(take.draft, brief, lead_in_of(take), _style(run.params["style"], take.owner))
     with run.commit() as fresh:
         if fresh.revision != run.params["revision"]:
             raise MusicError("The take was edited while it was being regenerated, so it was left as it is.")
@@ -69,7 +96,7 @@ def regenerate(run: jobs.Run) -> None:
 def alternatives(take: Take, index: int, style_id: int | None) -> list[dict[str, Any]]:
     """Chords that fit between this one's neighbours, each with the pitches to audition it by."""
     draft = take.draft
-    found = takes.alternatives(draft, index, take.composition.brief, lead_in_of(take), _style(style_id, take.owner))
+    found = find_alternatives(draft, index, take.composition.brief, lead_in_of(take), _style(style_id, take.owner))
     offered = []
     for chord in found:
         edited = draft.with_chords(index, [chord])

@@ -70,7 +70,14 @@ def generate(request: HttpRequest) -> HttpResponse:
         return refusal(first_error(form), field=next(iter(form.errors)))
     data = form.cleaned_data
     piece = owned(request, _pieces(request), data["piece"]) if data["piece"] else None
-    composition, job = composer.start(cast(User, request.user), form.brief(), data["words"], piece, data["style"])
+    member = cast(User, request.user)
+    if piece and "rework" in request.POST:
+        try:
+            composition = composer.rework(member, form.brief(), data["words"], piece, data["style"])
+        except MusicError as error:
+            return refusal(str(error))
+        return JsonResponse({"job": None, "url": composition.get_absolute_url()})
+    composition, job = composer.start(member, form.brief(), data["words"], piece, data["style"])
     return JsonResponse({"job": job.pk, "url": composition.get_absolute_url()})
 
 

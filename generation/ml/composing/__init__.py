@@ -1,1 +1,1 @@
-"""Writing takes. The model proposes; the palette and the pacing bound it; the critic chooses. `takes` is the way in."""
+"""The model proposes, palette and pacing bound it, the critic chooses. `takes` and `alternatives` are the ways in."""

@@ -16,7 +16,7 @@ FAMILY_NAMES = np.array([*FAMILIES] * 12)
 _BLUES_ROOTS = ((0,), (0, 5), (0,), (0, 7), (5,), (5, 6), (0,), (0, 4, 9), (2, 7, 8), (5, 7), (0,), (0, 2, 7))
 _BLUES_CHANGES = (0, 4, 6, 8, 10)
 _OUT_OF_FORM = -30.0
-_BLUE_SEVENTH = 3.0
+_BLUE_SEVENTH = 6.0
 
 
 def is_blues(genre: str, measures: int) -> bool:

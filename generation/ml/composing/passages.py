@@ -8,6 +8,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from generation.music.progression import Meter
+from generation.music.prompts import LEVELS
 
 from ..adapters import Adapter
 from ..encoding import BASS, BOUNDARY, COLUMNS, END, FAMILY_COUNT, FRAME, IDEA, LENGTH, TENSIONS, Conditioning, Ints
@@ -25,7 +26,7 @@ STYLE_LIFT = 1.0
 _SAME_ROOT = -0.5
 _SAME_IDEA = -1.0
 _STALE = -6.0
-_CHORDS_JUDGED_AFTER = 2
+CHORDS_JUDGED_AFTER = 2
 
 Mask = NDArray[np.bool_]
 
@@ -112,13 +113,13 @@ class _Batch:
         last_change = stop - self.bar if passage.ending == "resolve" and stop - start > self.bar else stop
         lines = range(start + self.bar, stop, self.bar)
         stops = (*(line for line in lines if changes_chord((line - passage.opening) // self.bar, passage.blues)), stop)
-        # The form of a blues needs its long chords at any energy.
-        energy = "medium" if passage.blues and prompt.energy == "high" else prompt.energy or "medium"
+        # The form of a blues needs its long chords, so it moves at the next pace down.
+        energy = LEVELS[max(0, LEVELS.index(prompt.energy or "medium") - passage.blues)]
         self.lengths = length_biases(prompt.meter or Meter(), energy, start, stops, last_change)
         longest_step = np.arange(1, self.lengths.shape[1] + 1) < stop - np.arange(start, stop)[:, None]
         self.must_finish = ~((self.lengths > BARRED) & longest_step).any(1)
         self.biases = writer.idea_biases()
-        self.after = passage.after[:_CHORDS_JUDGED_AFTER]
+        self.after = passage.after[:CHORDS_JUDGED_AFTER]
         self.fit = np.zeros(count)
         # [count, stop] the root that sounds at each time.
         self.roots = np.full((count, stop), -1)

@@ -124,6 +124,8 @@ export class Editor extends EventTarget {
 
   #choose(index) {
     this.inspector.show(index);
+    // The panel may have opened over the chord.
+    this.#chart.cellElement(index).scrollIntoView({ block: "nearest" });
     this.audition(this.take.spans[index].pitches);
   }
 

@@ -20,6 +20,7 @@ export class Inspector {
     byId("shorter").addEventListener("click", () => this.resize(-1));
     byId("longer").addEventListener("click", () => this.resize(1));
     byId("remove-chord").addEventListener("click", () => this.remove());
+    byId("close-inspector").addEventListener("click", () => editor.deselect());
     byId("chord-top").addEventListener("change", ({ target }) => this.#edit("revoice", () => ({ top: target.value })));
   }
 

@@ -30,7 +30,7 @@ async function awaitTakes(job, url) {
   byId("no-takes").hidden = byId("failed").hidden = true;
   byId("writing").hidden = Boolean(editor.take);
   if (byId("results").getBoundingClientRect().top < 0) byId("results").scrollIntoView({ behavior: "smooth" });
-  await followJob(job);
+  if (job) await followJob(job);
   const state = await getJson(`${url}state/`);
   await editor.inTurn(() => show(state));
 }

@@ -46,7 +46,7 @@ export class PromptForm {
       event.preventDefault();
       this.showError(null);
       await this.#readWords();
-      onSubmit(new FormData(form));
+      onSubmit(new FormData(form, event.submitter));
     });
     this.#refresh();
   }
