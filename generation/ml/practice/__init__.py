@@ -1,0 +1,1 @@
+"""The model as a practice partner, for the sockets and the terminal."""
