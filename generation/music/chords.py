@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .notes import Degree, Note, fifths_for
-from .qualities import Quality, degrees_of, family_of, name_tones
+from .qualities import FAMILIES, Quality, degrees_of, family_of, name_tones
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,11 @@ class Chord:
         # C#m and G#m are commoner than Dbm and Abm.
         lowest = -3 if 3 in intervals and 4 not in intervals else -5
         return cls(Note(fifths_for(root, lowest)), intervals, 0 if bass is None else (bass - root) % 12)
+
+    @classmethod
+    def plain(cls, root: int, family: str) -> "Chord":
+        """The family's own chord, with nothing added: Chord.plain(7, "7") is G7."""
+        return cls.from_pitch_classes(root, (root + tone for tone in FAMILIES[family]))
 
     @property
     def degrees(self) -> tuple[Degree, ...]:

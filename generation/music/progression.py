@@ -97,6 +97,16 @@ class Progression:
         """The chords in order, without the rests."""
         return [span.chord for span in self.spans if span.chord]
 
+    def changes(self) -> tuple[list[int], list[Chord]]:
+        """The spans at which a new chord arrives, and those chords: the piece without its rests and repeats."""
+        places: list[int] = []
+        chords: list[Chord] = []
+        for place, (chord, _) in enumerate(self.spans):
+            if chord and not (chords and chord.sounds_like(chords[-1])):
+                places.append(place)
+                chords.append(chord)
+        return places, chords
+
     @cached_property
     def starts(self) -> tuple[float, ...]:
         """The beat on which each span starts, and last the end of the piece."""

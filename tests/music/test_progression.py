@@ -10,7 +10,7 @@ from generation.music.progression import Meter, Progression, Span
 
 
 def random_progression(rng):
-    chords = [read_chord(symbol) for symbol in "C F#m7b5 Bb13 Dm/F N.C.".split()]
+    chords = [read_chord(symbol) for symbol in ["C", "F#m7b5", "Bb13", "Dm/F", "N.C."]]
     spans = tuple(Span(rng.choice(chords), rng.choice([1, 4 / 3, 2, 4, 9])) for _ in range(rng.randint(1, 30)))
     meter = rng.choice([Meter(), Meter(3, 4), Meter(6, 8)])
     return Progression(spans, rng.choice(KEYS), meter, 92.5, (1.0,), ((8.0, rng.choice(KEYS)),), "Étude")

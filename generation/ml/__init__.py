@@ -1,0 +1,1 @@
+"""The models. Never imports Django."""

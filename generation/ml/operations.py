@@ -1,0 +1,75 @@
+"""The few array operations that the model is written in, on NumPy.
+
+The model is written once. It trains on `training.torch_operations`, which has the same functions with gradients,
+and serves on these: a step is hundreds of tiny operations, each about five times cheaper in NumPy, and a process
+that only serves never imports torch. Indices are NumPy integers in both.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .encoding import Ints
+
+Floats = NDArray[np.float32]
+# Floats, or a torch.Tensor in training.
+Array = Any
+
+exp = np.exp
+log1p = np.log1p
+concatenate = np.concatenate
+
+
+def array(values: Floats) -> Floats:
+    return values
+
+
+def relu(x: Floats) -> Floats:
+    return np.maximum(x, 0)
+
+
+def clip(x: Floats, limit: float) -> Floats:
+    return np.minimum(np.maximum(x, -limit), limit)
+
+
+def normalise(x: Floats) -> Floats:
+    """To a root mean square of one."""
+    return x / np.sqrt(np.vecdot(x, x)[..., None] / x.shape[-1] + 1e-6)
+
+
+def log_softmax(x: Floats) -> Floats:
+    x = x - np.maximum.reduce(x, -1, keepdims=True)
+    return x - np.log(np.add.reduce(np.exp(x), -1, keepdims=True))
+
+
+def attend(query: Floats, keys: Floats, values: Floats, bias: Floats) -> Floats:
+    """Each is [B, heads, positions, width]. The scores are not scaled."""
+    scores = query @ keys.swapaxes(-1, -2) + bias
+    weights = np.exp(scores - np.maximum.reduce(scores, -1, keepdims=True))
+    return weights @ values / np.add.reduce(weights, -1, keepdims=True)
+
+
+def sum_rows(table: Floats, indices: Ints) -> Floats:
+    """[N, width] sums of the table's rows at [N, count] indices."""
+    return np.add.reduce(table.take(indices, 0), 1)
+
+
+def columns(table: Floats, indices: Ints) -> Floats:
+    """[rows, *indices.shape]"""
+    return table.take(indices, 1)
+
+
+def pick(x: Floats, indices: Ints) -> Floats:
+    """From each row of [N, values], the values at its [N, count] indices."""
+    return x[np.arange(len(x))[:, None], indices]
+
+
+def tally(weights: Floats, indices: Ints, size: int) -> Floats:
+    """[N, size] sums of each row's [N, T] weights, by their [N, T] indices."""
+    places = indices + np.arange(0, len(weights) * size, size)[:, None]
+    return np.bincount(places.ravel(), weights.ravel(), len(weights) * size).astype(np.float32).reshape(-1, size)
+
+
+def dropout(x: Floats, pieces: int, rate: float) -> Floats:
+    return x

@@ -1,0 +1,158 @@
+"""The model's last layer and its heads, which predict a chord's fields in turn. Styles adapt this part alone.
+
+Nothing that is cached between steps passes through here, so one reading serves the base and every style.
+Shapes: N positions, K candidate chords at each, T earlier chords, D width.
+"""
+
+from collections.abc import Mapping, Sequence
+from types import ModuleType
+from typing import NamedTuple
+
+import numpy as np
+
+from . import operations
+from .adapters import Adapter
+from .encoding import (
+    BASS,
+    BOUNDARY,
+    FAMILY_COUNT,
+    FIELD_SIZES,
+    FRAME,
+    IDEA,
+    IDEAS,
+    LENGTH,
+    SEEN_FROM,
+    TENSIONS,
+    VALID,
+    Ints,
+)
+from .operations import Array, Floats
+
+IDEA_RECALLS = 4
+# One for a chord's tones and bass, one for its length.
+DETAIL_RECALLS = 2
+CHORD_FIELDS = (TENSIONS, FRAME, BASS)
+DETAIL_WIDTH = 96
+# The detail table's rows: an idea seen from the root, from the scale, and from each kind of anchor; then each field.
+_FIELD_ROWS = 5 * IDEAS + np.cumsum([0, *(FIELD_SIZES[field] for field in CHORD_FIELDS)])
+_TENSIONS_MASK = np.where(VALID.any(-1), 0, -1e4).astype(np.float32)
+_FRAME_MASK = np.where(VALID, 0, -1e4).astype(np.float32)
+
+
+def readout_shapes(width: int) -> dict[str, tuple[int, ...]]:
+    # Ideas seen from the current root, the scale and the anchor; the recall gates; the start of the details.
+    heads = {"head": (width, 3 * IDEAS + IDEA_RECALLS + DETAIL_WIDTH)}
+    # A field has one more output than values: the gate on what is recalled.
+    heads |= {f"field{field}": (DETAIL_WIDTH, size + 1) for field, size in FIELD_SIZES.items()}
+    shapes: dict[str, tuple[int, ...]] = {"last.up": (width, 3 * width), "last.down": (3 * width, width), **heads}
+    return (
+        shapes
+        | {f"{name}.bias": shape[1:] for name, shape in heads.items()}
+        | {"details": (int(_FIELD_ROWS[-1]), DETAIL_WIDTH)}
+    )
+
+
+class Outlook(NamedTuple):
+    """All that the readout needs to predict the chord after each of N positions."""
+
+    hidden: Array  # [N, D]
+    embedded: Array  # [N, D] the input, which shows a style the last few chords plainly
+    recalled: Array  # [N, IDEA_RECALLS, IDEAS] log counts
+    detail_weights: Array  # [N, DETAIL_RECALLS, T]
+    frames: Ints  # [N, 3] current root, likeliest scale, mode
+    earlier: Ints  # [N, T, fields]
+
+    def select(self, positions: Ints | slice) -> "Outlook":
+        return Outlook(*(part[positions] for part in self))
+
+    @classmethod
+    def join(cls, outlooks: Sequence["Outlook"], ops: ModuleType = operations) -> "Outlook":
+        reach = max(outlook.earlier.shape[1] for outlook in outlooks)
+        widened = []
+        for outlook in outlooks:
+            missing = reach - outlook.earlier.shape[1]
+            nothing = ops.array(np.zeros((len(outlook.hidden), DETAIL_RECALLS, missing), np.float32))
+            widened.append(
+                outlook._replace(
+                    detail_weights=ops.concatenate([nothing, outlook.detail_weights], 2),
+                    earlier=np.pad(outlook.earlier, ((0, 0), (missing, 0), (0, 0))),
+                )
+            )
+        *floats, frames, earlier = zip(*widened, strict=True)
+        return cls(*map(ops.concatenate, floats), np.concatenate(frames), np.concatenate(earlier))
+
+
+class Forecast(NamedTuple):
+    """The base's or a style's view of an outlook."""
+
+    outlook: Outlook
+    ideas: Array  # [N, IDEAS] log probabilities, the end of the piece last
+    detail: Array  # [N, DETAIL_WIDTH]
+    adapter: Adapter | None
+
+    def select(self, positions: Ints | slice) -> "Forecast":
+        return Forecast(self.outlook.select(positions), self.ideas[positions], self.detail[positions], self.adapter)
+
+    def going_on(self) -> Floats:
+        """[N, BOUNDARY] log probabilities of the ideas, given that the piece does not end here."""
+        return operations.log_softmax(self.ideas[:, :BOUNDARY])
+
+
+class Readout(NamedTuple):
+    weights: Mapping[str, Array]
+    ops: ModuleType
+
+    def __call__(self, outlook: Outlook, adapter: Adapter | None = None) -> Forecast:
+        ops, weights = self.ops, self.weights
+        normal = ops.normalise(outlook.hidden)
+        inner = normal @ weights["last.up"]
+        if adapter:
+            inner = inner + adapter.change("last.up", ops.concatenate([normal, ops.normalise(outlook.embedded)], -1))
+        inner = ops.relu(inner)
+        x = ops.normalise(outlook.hidden + inner @ weights["last.down"])
+        heads = x @ weights["head"] + weights["head.bias"]
+        if adapter:
+            heads = heads + adapter.change("head", ops.concatenate([x, inner], -1))
+        views = np.concatenate([SEEN_FROM[outlook.frames[:, 0]], SEEN_FROM[outlook.frames[:, 1]] + IDEAS], 1)
+        turned = ops.pick(heads, views)
+        gates = heads[:, None, 3 * IDEAS : 3 * IDEAS + IDEA_RECALLS] + 0.5
+        logits = (
+            turned[:, :IDEAS] + turned[:, IDEAS:] + heads[:, 2 * IDEAS : 3 * IDEAS] + (gates @ outlook.recalled)[:, 0]
+        )
+        return Forecast(outlook, ops.log_softmax(logits), heads[:, -DETAIL_WIDTH:], adapter)
+
+    def next_field(self, forecast: Forecast, known: Ints) -> Array:
+        """[N, K, values] log probabilities of the field after the [N, K, fields] that are known."""
+        ops, weights, outlook = self.ops, self.weights, forecast.outlook
+        count, candidates, field = known.shape
+        idea = known[..., IDEA]
+        rows = np.empty((count, candidates, 2 + field), np.int64)
+        rows[..., :2] = SEEN_FROM[outlook.frames[:, None, :2], known[..., :1]] + (0, IDEAS)
+        rows[..., 2] = idea + (2 + outlook.frames[:, 2:]) * IDEAS
+        rows[..., 3:] = known[..., 1:] + _FIELD_ROWS[: field - 1]
+        embedded = ops.sum_rows(weights["details"], rows.reshape(count * candidates, -1))
+        state = ops.relu(embedded.reshape(count, candidates, -1) + forecast.detail[:, None]).reshape(-1, DETAIL_WIDTH)
+        output = state @ weights[f"field{field}"] + weights[f"field{field}.bias"]
+        if forecast.adapter:
+            output = output + forecast.adapter.change(f"field{field}", state)
+
+        # Tones are recalled from the chords that agree so far; a length, from any chord.
+        agree = np.ones((count, candidates, outlook.earlier.shape[1]), np.float32)
+        for done in range(field if field != LENGTH else 0):
+            agree *= outlook.earlier[:, None, :, done] == known[..., done, None]
+        recalled = (outlook.detail_weights[:, None, int(field == LENGTH)] * ops.array(agree)).reshape(len(state), -1)
+        counts = ops.tally(recalled, outlook.earlier[..., field].repeat(candidates, 0), FIELD_SIZES[field])
+        logits = output[:, :-1] + (output[:, -1:] + 1) * ops.log1p(counts)
+        if field == TENSIONS:
+            logits = logits + ops.array(_TENSIONS_MASK[idea.ravel() % FAMILY_COUNT])
+        elif field == FRAME:
+            logits = logits + ops.array(_FRAME_MASK[idea.ravel() % FAMILY_COUNT, known[..., TENSIONS].ravel()])
+        return ops.log_softmax(logits).reshape(count, candidates, -1)
+
+    def field_scores(self, forecast: Forecast, chords: Ints) -> Array:
+        """[N, K, fields] log probability of each field of [N, K, fields] chords, given the fields before it."""
+        scores = [self.ops.pick(forecast.ideas, chords[..., IDEA]).reshape(-1, 1)]
+        for field in range(TENSIONS, chords.shape[-1]):
+            choices = self.next_field(forecast, chords[..., :field]).reshape(-1, FIELD_SIZES[field])
+            scores.append(self.ops.pick(choices, chords[..., field].reshape(-1, 1)))
+        return self.ops.concatenate(scores, 1).reshape(chords.shape)

@@ -1,0 +1,112 @@
+"""A trained style, and its file: safetensors with a format version, the base weights' digest and the recipe."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from generation.music.errors import MusicError
+
+from ..adapters import Adapter
+from ..encoding import FIELD_SIZES
+from ..operations import Floats
+from ..transformer import ChordTransformer, ModelConfig
+from ..weights import MODEL_FORMAT, base_model, load_model
+from .recipe import Recipe
+
+FORMAT = "chordsite-style/1"
+MAX_FILE_BYTES = 1_000_000
+# The scale of the adapter for each setting of the strength control.
+STRENGTHS = {"hint": 0.8, "light": 0.9, "normal": 1.0, "strong": 1.12, "insist": 1.3}
+_RANK, _FIELD_RANK = 24, 4
+# Far above what training gives, and far below what would overflow.
+_LARGEST_VALUE = 100
+
+
+def adapter_shapes(config: ModelConfig) -> dict[str, tuple[int, int]]:
+    shapes = config.shapes()
+    layers = {
+        "last.up": (2 * config.width, _RANK),
+        "head": (config.width + shapes["last.up"][1], _RANK),
+        **{f"field{index}": (shapes[f"field{index}"][0], _FIELD_RANK) for index in FIELD_SIZES},
+    }
+    inputs = {f"{name}.a": shape for name, shape in layers.items()}
+    return inputs | {f"{name}.b": (rank, shapes[name][1]) for name, (_, rank) in layers.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedStyle:
+    tensors: Mapping[str, Floats]
+    base: str  # the digest of the weights that it was trained on
+    recipe: Recipe | None = None
+    losses: list[float] = field(default_factory=list)  # for each step; not kept in the file
+
+    def adapter(self, strength: float = 1.0) -> Adapter:
+        return Adapter(self.tensors, strength)
+
+    def to_bytes(self) -> bytes:
+        metadata = {"format": FORMAT, "base": self.base}
+        if self.recipe:
+            metadata["recipe"] = json.dumps(self.recipe.to_dict(), separators=(",", ":"))
+        return save({name: tensor.astype(np.float16) for name, tensor in self.tensors.items()}, metadata)
+
+    def without_recipe(self) -> "TrainedStyle":
+        """For other people: the recipe holds the owner's pieces."""
+        return replace(self, recipe=None)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, model: ChordTransformer) -> "TrainedStyle":
+        """If its `base` is not the model's digest, only its recipe is of use: train that again."""
+        if len(data) > MAX_FILE_BYTES:
+            raise MusicError(f"This is not a style file: it is over {MAX_FILE_BYTES // 1000:,} KB.")
+        try:
+            tensors, metadata = load(data), _metadata(data)
+        except (SafetensorError, KeyError, TypeError):
+            raise MusicError("This is not a style file: it cannot be read as safetensors.") from None
+        if metadata.get("format") != FORMAT or "base" not in metadata:
+            newer = metadata.get("format", "").startswith("chordsite-style/") and "base" in metadata
+            raise MusicError("This style was made by a newer Chordsite." if newer else "This is not a Chordsite style.")
+        if not all(tensor.dtype.kind == "f" and (abs(tensor) <= _LARGEST_VALUE).all() for tensor in tensors.values()):
+            raise MusicError("This style is damaged: it holds values that are not finite or are far too large.")
+        shapes = {name: tensor.shape for name, tensor in tensors.items()}
+        if metadata["base"] == model.digest and shapes != adapter_shapes(model.config):
+            raise MusicError("This style is damaged: its tensors have the wrong names or shapes.")
+        recipe = _recipe(metadata["recipe"]) if "recipe" in metadata else None
+        if metadata["base"] != model.digest and recipe is None:
+            raise MusicError("This style was trained on other weights, and has no recipe to train it again from.")
+        return cls({name: tensor.astype(np.float32) for name, tensor in tensors.items()}, metadata["base"], recipe)
+
+
+def _metadata(data: bytes) -> dict[str, str]:
+    """safetensors gives the header only for a path."""
+    return json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")]).get("__metadata__") or {}
+
+
+def _recipe(text: str) -> Recipe:
+    try:
+        return Recipe.from_dict(json.loads(text))
+    except MusicError:
+        raise
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
+        raise MusicError("This style is damaged: its recipe cannot be read.") from None
+
+
+def open_style(path: Path | None, strength: float = 1.0) -> tuple[ChordTransformer, Adapter | None]:
+    """The model and adapter for a command's `--style`: none, a style, or whole weights from `finetune --full`."""
+    model = base_model()
+    if path is None:
+        return model, None
+    with path.open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES and MODEL_FORMAT.encode() in data:
+        return load_model(path), None
+    style = TrainedStyle.from_bytes(data, model)
+    if style.recipe and style.base != model.digest:
+        from .training import train_style
+
+        style = train_style(model, style.recipe)
+    return model, style.adapter(strength)

@@ -1,0 +1,108 @@
+"""What a style is made from. It is kept, so that the style can be made again on better weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from generation.music.chords import Chord, merge_repeats
+from generation.music.errors import MusicError, quoted
+from generation.music.progression import Progression
+from generation.music.symbols import to_symbol
+
+FORMAT_VERSION = 1
+STRATEGIES = ("raw", "increasing", "generated")
+MAX_PIECES = 100
+MAX_CHORDS = 12_000
+MAX_TARGETS = 8
+MAX_TARGET_CHORDS = 32
+MAX_DEPTH = 8
+# A run of chords whatever its key: each root's distance from the first, and its family.
+Gram = tuple[tuple[int, str], ...]
+
+
+class Target(NamedTuple):
+    """A marked passage: which piece, and its first and last span."""
+
+    piece: int
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Recipe:
+    pieces: tuple[Progression, ...]
+    targets: tuple[Target, ...] = ()
+    # With no target there is nothing to lead into, and the pieces are learned whole whatever this says.
+    strategy: str = "generated"
+    depth: int = 4  # of the generated lead-ins
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if len(self.pieces) > MAX_PIECES or sum(len(piece.spans) for piece in self.pieces) > MAX_CHORDS:
+            raise MusicError(f"A style learns from at most {MAX_PIECES} pieces and {MAX_CHORDS:,} chords.")
+        if not any(len(merge_repeats(piece.chords)) > 1 for piece in self.pieces):
+            raise MusicError("A style needs a piece with at least two different chords.")
+        if len(self.targets) > MAX_TARGETS:
+            raise MusicError(f"A style has at most {MAX_TARGETS} marked passages.")
+        if self.strategy not in STRATEGIES or not 1 <= self.depth <= MAX_DEPTH or not 0 <= self.seed < 2**63:
+            raise MusicError(
+                f"The strategy is {', '.join(STRATEGIES)}; the depth 1 to {MAX_DEPTH}; the seed 0 or more."
+            )
+        for target in self.targets:
+            piece, first, last = target
+            if not (0 <= piece < len(self.pieces) and 0 <= first <= last < len(self.pieces[piece].spans)):
+                raise MusicError("A marked passage lies outside its piece.")
+            if not 1 <= len(self.around(target)[1]) <= MAX_TARGET_CHORDS:
+                raise MusicError(f"A marked passage needs 1 to {MAX_TARGET_CHORDS} chords.")
+            if len(merge_repeats(self.pieces[piece].chords)) < 2:
+                raise MusicError("A passage is marked in a piece that has only one chord.")
+
+    def around(self, target: Target) -> tuple[list[Chord], list[Chord], list[Chord]]:
+        """The chords before, in and after a target, with repeats merged."""
+        spans = self.pieces[target.piece].spans
+        before, marked, after = (
+            merge_repeats(span.chord for span in part if span.chord)
+            for part in (spans[: target.first], spans[target.first : target.last + 1], spans[target.last + 1 :])
+        )
+        if marked and before and before[-1].sounds_like(marked[0]):
+            before.pop()
+        return before, marked, merge_repeats(marked[-1:] + after)[1:]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "version": FORMAT_VERSION,
+            "pieces": [piece.to_dict() for piece in self.pieces],
+            "targets": [list(target) for target in self.targets],
+            "strategy": self.strategy,
+            "depth": self.depth,
+            "seed": self.seed,
+        }
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Recipe":
+        if data["version"] != FORMAT_VERSION:
+            raise MusicError("This style was made by a newer Chordsite.")
+        pieces = tuple(map(Progression.from_dict, data["pieces"]))
+        targets = tuple(Target(*map(int, target)) for target in data["targets"])
+        return cls(pieces, targets, data["strategy"], int(data["depth"]), int(data["seed"]))
+
+
+def gram_of(chords: Sequence[Chord]) -> Gram:
+    return tuple(((chord.root.pitch_class - chords[0].root.pitch_class) % 12, chord.family) for chord in chords)
+
+
+def find_target(pieces: Sequence[Progression], chords: Sequence[Chord]) -> Target:
+    """Where these chords stand: as written if they do, else with other extensions or bass, else in another key."""
+    wanted = merge_repeats(chords)
+    found = []
+    for index, piece in enumerate(pieces):
+        places, changes = piece.changes()
+        for start in range(len(changes) - len(wanted) + 1 if wanted else 0):
+            run = changes[start : start + len(wanted)]
+            if gram_of(run) == gram_of(wanted):
+                moved = run[0].root.pitch_class != wanted[0].root.pitch_class
+                misfit = moved, not all(map(Chord.sounds_like, run, wanted)), start == 0
+                found.append((misfit, Target(index, places[start], places[start + len(run) - 1])))
+    if not found:
+        raise MusicError(f"The target {quoted(' '.join(map(to_symbol, chords)), 80)} is not in the piece, in any key.")
+    return min(found)[1]
