@@ -19,6 +19,7 @@ from benchmarks.harmony import copying, opening_bars, percent, profile
 from benchmarks.live_site import temporary_site
 from generation.corpus import Tune, load_corpus
 from generation.ml.composing.takes import write_takes
+from generation.ml.weights import BASE_WEIGHTS, load_model
 from generation.music.briefs import Brief
 from generation.music.export.folder import write_folder
 from generation.music.harte import parse_harte
@@ -73,8 +74,8 @@ class Output(NamedTuple):
 
 
 class Writer:
-    def __init__(self, folder: Path, seed: int) -> None:
-        self.folder, self.rng = folder, random.Random(seed)
+    def __init__(self, folder: Path, seed: int, weights: Path) -> None:
+        self.folder, self.rng, self.model = folder, random.Random(seed), load_model(weights)
 
     def briefs(self, rounds: int, **fixed: Any) -> list[Brief]:
         """So many for each key, with every setting that is not fixed drawn at random."""
@@ -101,7 +102,7 @@ class Writer:
     def write(self, brief: Brief, **changes: Any) -> Output:
         """One take at a time, so that no take is chosen for differing from the others."""
         brief = replace(brief, takes=1, **changes)
-        write_folder(write_takes(brief), self.folder)
+        write_folder(write_takes(brief, model=self.model), self.folder)
         report, midi = json.loads((self.folder / "1.json").read_text()), mido.MidiFile(self.folder / "1.mid")
         meta = {message.type: message for message in midi.tracks[0]}
         meter = Meter(meta["time_signature"].numerator, meta["time_signature"].denominator)
@@ -238,13 +239,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--split", choices=("test", "validation"), default="test", help="the real tunes to compare with"
     )
+    parser.add_argument("--weights", type=Path, default=BASE_WEIGHTS, help="for the musical figures")
     parser.add_argument("--no-timing", action="store_true", help="measure only the music")
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
-        writer = Writer(Path(folder), args.seed)
-        figures = obedience(writer)
+        writer = Writer(Path(folder), args.seed, args.weights)
+        figures = {"weights_trained_on": writer.model.trained_on, **obedience(writer)}
         if args.data:
             figures |= beside_real_tunes(writer, load_corpus(args.data), args.split)
     if not args.no_timing:

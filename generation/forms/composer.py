@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 
+from generation.ml.styles.files import STRENGTHS
 from generation.models.composer import Composition
 from generation.models.library import Piece
 from generation.models.styles import Style
@@ -23,11 +24,6 @@ _TONICS = sorted(map(Note, range(-7, 11)), key=lambda note: ("CDEFGAB".index(not
 
 def choices(values: Iterable[str], blank: str = "") -> list[tuple[str, str]]:
     return [("", blank)] * bool(blank) + [(value, value.capitalize()) for value in values]
-
-
-def _slider(label: str, ends: str) -> forms.IntegerField:
-    widget = forms.NumberInput({"type": "range", "step": 5})
-    return forms.IntegerField(label=label, min_value=0, max_value=100, widget=widget, help_text=ends)
 
 
 class ComposeForm(forms.Form):
@@ -55,13 +51,19 @@ class ComposeForm(forms.Form):
     )
     bass = forms.BooleanField(required=False)
     drums = forms.BooleanField(required=False)
-    adventure = _slider("Adventurousness", "From the likeliest chords to the least expected.")
+    adventure = forms.IntegerField(
+        label="Adventurousness",
+        min_value=0,
+        max_value=100,
+        widget=forms.NumberInput({"type": "range", "step": 5}),
+        help_text="From the likeliest chords to the least expected.",
+    )
     seed = forms.IntegerField(
         min_value=0, max_value=MAX_SEED, required=False, widget=forms.NumberInput({"placeholder": "Random"})
     )
     takes = forms.IntegerField(min_value=1, max_value=MAX_TAKES)
     style = forms.TypedChoiceField(required=False, coerce=int, empty_value=None)
-    strength = _slider("Strength", "From a hint to insisting.")
+    strength = forms.ChoiceField(choices=choices(STRENGTHS))
     threshold = forms.FloatField(
         label="KL threshold",
         min_value=0,

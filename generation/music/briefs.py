@@ -21,6 +21,8 @@ IMPLIED: Mapping[tuple[str, object], Mapping[str, str]] = {
     ("groove", "waltz"): {"meter": "3/4"},
     ("groove", "swing"): {"genre": "jazz"},
     ("groove", "bossa"): {"genre": "latin"},
+    ("groove", "soul"): {"genre": "soul"},
+    ("groove", "hip-hop"): {"genre": "soul"},
     ("genre", "jazz"): {"groove": "swing"},
     ("genre", "blues"): {"groove": "swing"},
     ("genre", "latin"): {"groove": "bossa"},
@@ -35,14 +37,14 @@ IMPLIED: Mapping[tuple[str, object], Mapping[str, str]] = {
 class Brief:
     """Plain values, so that it is stored as it is. Empty means any; no tempo means the groove's usual one.
 
-    `adventure` and `strength` run from 0 to 100. With a `threshold`, a style speaks only where its KL divergence
+    `adventure` runs from 0 to 100. With a `threshold`, a style speaks only where its KL divergence
     from the base model passes it.
     """
 
     key: str = "C major"
     meter: str = "4/4"
     measures: int = 8
-    genre: str = ""
+    genre: str = "pop"
     mood: str = ""
     groove: str = "pop"
     energy: str = "medium"
@@ -54,7 +56,7 @@ class Brief:
     adventure: int = 50
     seed: int = 0
     takes: int = 4
-    strength: int = 50
+    strength: str = "normal"
     threshold: float | None = None
 
     @classmethod

@@ -23,8 +23,7 @@ def test_a_producer_reworks_an_uploaded_loop_while_it_plays_and_takes_it_to_a_da
     page.goto("/library/")
     loop = midi(blocks("C Am F G C Am F G"), tempo=120)
     page.set_input_files("[name=files]", {"name": "loop.mid", "mimeType": "audio/midi", "buffer": loop})
-    expect(page.locator(".piece-row")).to_contain_text("8 bars")
-    page.get_by_role("link", name="loop").click()
+    expect(page.locator("#chart .bar")).to_have_count(8)
     page.locator("a[href^='/compose/?piece=']").click()
     page.get_by_role("button", name="Rework it").click()
 

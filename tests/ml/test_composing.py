@@ -104,9 +104,10 @@ def test_a_free_bar_leads_into_the_locked_one_after_it():
 def test_alternatives_heed_the_chord_after():
     def offered(goal):
         found = alternatives(drafted(f"| Cmaj7 | F#7 | {goal} | G7 | Cmaj7 |"), 1, Brief(genre="jazz"))
-        return [(str(chord.root), chord.family) for chord in found[:4]]
+        return [(str(chord.root), chord.family) for chord in found]
 
-    assert ("A", "7") in offered("Dm7") and ("A", "7") not in offered("Fmaj7")
+    for goal, dominant in (("Dm7", ("A", "7")), ("Em7", ("B", "7"))):
+        assert dominant in offered(goal) and dominant not in offered("Abmaj7")
 
 
 def test_the_command_writes_midi_and_json_that_agree(tmp_path, capsys):

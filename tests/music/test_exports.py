@@ -95,7 +95,7 @@ def test_a_text_chart_reads_back(progression):
 def test_music21_reads_the_musicxml_as_it_was_meant():
     from music21 import converter, harmony
 
-    progression = replace(TUNE, spans=TUNE.spans[:3] + (Span(parse_symbol("Ebmaj7/G"), 1),) + TUNE.spans[4:])
+    progression = replace(TUNE, spans=(*TUNE.spans[:3], Span(parse_symbol("Ebmaj7/G"), 1), *TUNE.spans[4:]))
     parsed = converter.parseData(to_musicxml(progression, Arrangement()), format="musicxml")
     treble, bass = parsed.parts
     symbols = list(treble.flatten().getElementsByClass(harmony.ChordSymbol))

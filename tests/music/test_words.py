@@ -37,7 +37,7 @@ def test_one_request_however_it_is_typed(text):
         ("waltz in 6/8", {"groove": "waltz", "meter": "6/8"}),
         ("12-bar blues", {"measures": 12, "genre": "blues", "groove": "swing"}),
         ("jazz with a hip hop beat", {"genre": "jazz", "groove": "hip-hop"}),
-        ("soul groove", {"groove": "soul"}),
+        ("soul groove", {"groove": "soul", "genre": "soul"}),
         ("not too complex, slightly energetic", {"complexity": "low", "energy": "medium"}),
         ("with major sevenths", {"complexity": "medium"}),
         ("bass but no drums", {"bass": True, "drums": False}),

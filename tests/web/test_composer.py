@@ -94,6 +94,14 @@ def test_a_continuation_takes_after_its_piece_and_can_be_kept_with_it(client, al
     assert (Piece.objects.get().bars, Piece.objects.get().key) == (8, "Bb major")
 
 
+def test_reworking_copies_a_piece_into_the_editor_and_leaves_the_piece_alone(client, alice, generate, edit):
+    piece = save_progression(alice, read_chart("Key: G\n| 1/4 D7 | 4/4 G | Em | Am D7 |"), "Mine")
+    take = generate(piece=piece.pk, rework="")["take"]
+    assert take["opening"] == ["D7", "G", "Em", "Am", "D7"] and len(take["score"]["bars"]) == 4
+    assert edit(take, "type", index=2, text="E7 b9")["opening"][2] == "E7b9"
+    assert Piece.objects.get().opening == "D7 G Em Am D7"
+
+
 def test_nobody_continues_another_members_piece(client, bob):
     assert ask(client, piece=save_progression(bob, read_chart("C F G"), "His").pk).status_code == 400
 

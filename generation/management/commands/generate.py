@@ -10,6 +10,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from generation.management.base import ChordsiteCommand
 from generation.ml.composing.takes import write_takes
+from generation.ml.styles.files import STRENGTHS, open_style
 from generation.music.briefs import MAX_SEED, RANDOM_SEEDS, TEMPOS, Brief
 from generation.music.drafts import up_to_last_chord
 from generation.music.export.folder import write_folder
@@ -47,7 +48,7 @@ class Command(ChordsiteCommand):
         add("--drums", action="store_true", help="add a drum track")
         add("--adventure", type=between(0, 100), metavar="0..100", help="how far to stray from the likeliest chords")
         add("--style", type=Path, metavar="FILE", help="a style, as finetune writes it")
-        add("--strength", type=between(0, 100), metavar="0..100", help="of the style, from a hint to insisting")
+        add("--strength", choices=STRENGTHS, help="of the style")
         add("--threshold", type=between(0, 20, float), help="the KL divergence above which the style chooses")
         add("--from", dest="source", type=Path, metavar="FILE", help="a MIDI file or chart to continue")
         add("--with-piece", action="store_true", help="write the piece's chords before each continuation")
@@ -60,7 +61,7 @@ class Command(ChordsiteCommand):
         given |= {
             name: str(kind.parse(given[name])) for name, kind in (("key", Key), ("meter", Meter)) if name in given
         }
-        brief, piece, style = Brief.filled(**given), None, None
+        brief, piece = Brief.filled(**given), None
         if options["source"]:
             from generation.ml.recognition.files import analyze_path
 
@@ -70,12 +71,9 @@ class Command(ChordsiteCommand):
             raise CommandError("--with-piece needs a piece: give one with --from.")
         elif "key" not in given:
             raise CommandError("Give a key with --key, or a piece to continue with --from.")
-        if options["style"]:
-            from generation.ml.styles.files import load_style
+        model, style = open_style(options["style"])
 
-            style = load_style(options["style"])
-
-        takes = write_takes(brief, piece, style)
+        takes = write_takes(brief, piece, style, model)
         written = [take.after(piece) for take in takes] if piece and options["with_piece"] else takes
         reports = write_folder(written, options["out"])
         if not options["json"]:

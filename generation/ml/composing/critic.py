@@ -10,12 +10,15 @@ from .form import FAMILY_NAMES, ROOTS
 from .passages import Candidate, Passage, Writer
 
 # Roots that lead home: V, IV, ii, bVII, vii and bII.
-_CADENCE_FAULTS = {7: 0.0, 5: 0.3, 2: 1.0, 10: 0.3, 11: 0.5, 1: 0.5}
+_CADENCE_FAULTS = {7: 0.0, 5: 0.5, 2: 1.5, 10: 0.5, 11: 1.0, 1: 1.0}
 # Chords that are borrowed too often to need resolving, by root and family.
-_BORROWED = {(5, "min"), (5, "min6"), (5, "min7"), (5, "7"), (0, "7"), (10, "7"), (2, "maj"), (2, "7")} | {
+_BORROWED = {(5, "min"), (5, "min6"), (5, "min7"), (5, "7"), (0, "7"), (10, "7"), (2, "maj"), (2, "7"), (1, "maj7")} | {
     (root, family) for root in (3, 5, 8, 10) for family in ("maj", "maj7")
 }
+_THREE_CHORD_GENRES = ("folk", "country", "blues")
 _QUICK_PACE = 1.5
+_LEAST_AT_HOME = 0.12
+_MOST_CHROMATIC = 0.55
 _FIT_WEIGHT = 0.7
 _STYLE_REWARD = 1.5
 
@@ -67,6 +70,9 @@ def _faults(candidate: Candidate, passage: Passage, writer: Writer) -> float:
 
     if not passage.blues:
         cost += 1.5 * max(0, min(bars, 3 if bars < 8 else 4) - len(set(roots)))
+        cost += 0.7 * (
+            bars >= 8 and len(set(roots)) < 5 and writer.conditioning.prompt.genre not in _THREE_CHORD_GENRES
+        )
         # Rocking between two chords, and sitting on one root.
         cost += 0.7 * sum(roots[n : n + 3] == roots[n + 2 : n + 5] for n in range(len(roots) - 4))
         cost += 0.7 * sum(len(set(roots[n : n + 3])) == 1 for n in range(len(roots) - 2))
@@ -76,15 +82,19 @@ def _faults(candidate: Candidate, passage: Passage, writer: Writer) -> float:
         not styled and palette.chromatic[idea] and not _has_a_reason(idea, following)
         for (idea, following), styled in zip(pairwise(ideas), candidate.styled, strict=False)
     )
+    cost += 6 * max(0, palette.chromatic[ideas].mean() - _MOST_CHROMATIC)
     heard = [*passage.before[1:, IDEA].tolist(), *ideas]
     if bars >= 4:
-        cost += 2 * (not palette.tonic[heard[: -1 if passage.ending == "resolve" else None]].any())
+        # The key has to be heard, and before the last chord.
+        body = rows[: -1 if passage.ending == "resolve" else None]
+        at_home = (palette.tonic[body[:, IDEA]] * (body[:, LENGTH] + 1)).sum() / (bars * bar)
+        cost += 2 * max(0, 1 - at_home / _LEAST_AT_HOME) * (len(passage.before) == 1 or bars >= 8)
     if len(passage.before) == 1:
-        cost += 1.5 * (palette.chromatic[ideas[0]] and roots[0] != 0) + 1.5 * (rows[0, BASS] != 0)
+        cost += 1.5 * (palette.chromatic[ideas[0]] and not palette.tonic[ideas[0]]) + 1.5 * (rows[0, BASS] != 0)
 
     if passage.ending == "resolve":
         approach = [root for root in ROOTS[heard].tolist() if root != 0][-1:]
-        cost += _CADENCE_FAULTS.get(approach[0], 2.5) if approach else 0
+        cost += _CADENCE_FAULTS.get(approach[0], 4.0) if approach else 0
         cost += 2 * (len(roots) > 1 and roots[-2] == 0)
     elif passage.ending:
         cost += 1.0 * (palette.chromatic[ideas[-1]] and not _has_a_reason(ideas[-1], _first_idea(passage, rows)))
@@ -101,4 +111,5 @@ def _has_a_reason(idea: int, following: int) -> bool:
     root, family = idea // FAMILY_COUNT, FAMILY_NAMES[idea]
     move = (following // FAMILY_COUNT - root) % 12
     rises = move == 1 and family in ("dim", "dim7", "maj", "7")
-    return (root, family) in _BORROWED or move in (0, 5, 11) or rises
+    falls = move in (0, 5, 11) and family not in ("maj7", "maj6")
+    return (root, family) in _BORROWED or falls or rises

@@ -1,4 +1,4 @@
-"""The shape of a take in bars: four-bar phrases and, for the blues, the twelve-bar form. Bars count from its start."""
+"""The shape of a take in bars: phrases, loops, cadences and the twelve-bar blues. Bars count from its start."""
 
 from functools import cache
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from generation.music.qualities import FAMILIES
 
-from ..encoding import BOUNDARY, FAMILY_COUNT
+from ..encoding import BOUNDARY, FAMILY_COUNT, Ints
 from ..operations import Floats
 
 PHRASE_BARS = 4
@@ -16,7 +16,9 @@ FAMILY_NAMES = np.array([*FAMILIES] * 12)
 _BLUES_ROOTS = ((0,), (0, 5), (0,), (0, 7), (5,), (5, 6), (0,), (0, 4, 9), (2, 7, 8), (5, 7), (0,), (0, 2, 7))
 _BLUES_CHANGES = (0, 4, 6, 8, 10)
 _OUT_OF_FORM = -30.0
-_BLUE_SEVENTH = 6.0
+_BLUES_QUALITY = 6.0
+# How often a loop of so many bars may go round before something else must happen.
+_ROUNDS_OF_A_LOOP = ((1, 3), (2, 3), (4, 3), (8, 2))
 
 
 def is_blues(genre: str, measures: int) -> bool:
@@ -31,6 +33,26 @@ def changes_chord(bar: int, blues: bool) -> bool:
 def blues_biases(minor: bool) -> Floats:
     """[12 bars, ideas] biases for a chord that opens the bar."""
     biases = np.array([np.where(np.isin(ROOTS, roots), 0, _OUT_OF_FORM) for roots in _BLUES_ROOTS], np.float32)
-    if not minor:
-        biases += _BLUE_SEVENTH * (np.isin(ROOTS, (0, 5, 7)) & (FAMILY_NAMES == "7"))
-    return biases
+    home = np.isin(ROOTS, (0, 5)) & np.isin(FAMILY_NAMES, ("min", "min7") if minor else ("7",))
+    return np.asarray(biases + _BLUES_QUALITY * (home | ((ROOTS == 7) & (FAMILY_NAMES == "7"))), np.float32)
+
+
+def stale_roots(heard: Ints, bar: int) -> list[int]:
+    """The roots that would start one round too many of a loop. `heard` is the root on each eighth, to a bar line."""
+    stale = []
+    for bars, rounds in _ROUNDS_OF_A_LOOP:
+        recent, period = heard[-bars * bar * rounds :], bars * bar
+        if len(recent) == period * rounds and (recent[period:] == recent[:-period]).all():
+            stale.append(int(recent[0]))
+    return stale
+
+
+@cache
+def cadence_biases(goal: int, last_chord: bool) -> Floats:
+    """[ideas] biases toward a cadence on a root, for the chord that opens the bar before it or for a later one."""
+    above = (ROOTS - goal) % 12
+    major = np.isin(FAMILY_NAMES, ("maj", "7", "7sus4"))
+    leads = np.where(
+        above == 7, 2 + major, 1.5 * np.isin(above, (5, 10)) + 1.5 * ((above == 1) & (FAMILY_NAMES == "7"))
+    )
+    return np.asarray(leads if last_chord else leads / 2 + (above == 2), np.float32)

@@ -16,6 +16,7 @@ from generation.music.suffixes import parse_suffix
 
 from ..encoding import BOUNDARY, FIELD_SIZES, TENSIONS, Ints, encode_chord
 from ..operations import Floats
+from .form import FAMILY_NAMES, ROOTS
 
 BARRED = -100.0
 _SEVENTHS = dict.fromkeys(("7", "maj7", "m7", "6", "m6", "m7b5", "dim7", "m(maj7)", "7sus4"), 0.0)
@@ -23,7 +24,7 @@ _SEVENTHS = dict.fromkeys(("7", "maj7", "m7", "6", "m6", "m7b5", "dim7", "m(maj7
 _FAMILIES = {
     "low": {"": 0.0, "m": 0.0, "dim": -2.0},
     "medium": {"": -0.4, "m": -0.4, "dim": -0.5, "aug": -1.0, "sus4": -0.5, "sus2": -0.5} | _SEVENTHS,
-    "high": {"add9": -2.0, "madd9": -3.0} | _SEVENTHS,
+    "high": {"add9": -1.5, "madd9": -2.5} | _SEVENTHS,
 }
 _MILD_COLOURS = ("add9", "madd9", "9", "maj9", "m9", "9sus4", "7b9")
 _RICH_COLOURS = ("m11", "13", "6/9", "m6/9", "13sus4", "7#9", "7#5", "7b9#5", "9#11", "13b9", "maj7#11", "m(maj9)")
@@ -59,7 +60,7 @@ def palette(minor: bool, complexity: str) -> Palette:
             idea, tensions, frame, _ = encode_chord(chord, 0)
             in_key = key.contains(chord)
             if in_key or (complexity != "low" and suffix != "madd9"):
-                result.ideas[idea] = bias
+                result.ideas[idea] = bias + (0 if in_key else _chromatic_bias(chord, key))
             result.tensions[idea, tensions], result.frames[idea, tensions] = 0, frame
             result.chromatic[idea], result.tonic[idea] = not in_key, is_tonic(chord, key)
             result.basses[idea] = [_bass_bias(replace(chord, bass=bass), key, complexity) for bass in range(12)]
@@ -70,7 +71,19 @@ def palette(minor: bool, complexity: str) -> Palette:
             if added <= key.pitch_classes or chord.family == "7":
                 bias = favour if added <= key.pitch_classes else favour / 2 - 0.5
                 result.tensions[idea, tensions], result.frames[idea, tensions] = bias, frame
+    if complexity == "high":
+        # With triads barred, the model would take every simple tune for a blues.
+        result.ideas[np.isin(ROOTS, (0, 5)) & (FAMILY_NAMES == "7")] -= 1.2
     return result
+
+
+def _chromatic_bias(chord: Chord, key: Key) -> float:
+    """Applied chords point somewhere and borrowed ones are at home. A settled chord from a far key loses the way."""
+    if chord.family in ("7", "dim", "dim7", "hdim7") or (
+        Key(key.tonic, not key.minor).contains(chord) and not key.minor
+    ):
+        return 0.0
+    return -0.8 * len(chord.pitch_classes - key.pitch_classes)
 
 
 def _bass_bias(chord: Chord, key: Key, complexity: str) -> float:

@@ -1,5 +1,6 @@
 """Sampling many candidates for one passage at once. Times are eighth notes; N candidates are still being written."""
 
+import itertools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,13 +12,26 @@ from generation.music.progression import Meter
 from generation.music.prompts import LEVELS
 
 from ..adapters import Adapter
-from ..encoding import BASS, BOUNDARY, COLUMNS, END, FAMILY_COUNT, FRAME, IDEA, LENGTH, TENSIONS, Conditioning, Ints
+from ..encoding import (
+    BASS,
+    BOUNDARY,
+    COLUMNS,
+    END,
+    FAMILY_COUNT,
+    FRAME,
+    IDEA,
+    LENGTH,
+    MAX_LENGTH,
+    TENSIONS,
+    Conditioning,
+    Ints,
+)
 from ..operations import Floats
 from ..readout import Forecast, Outlook
 from ..sampling import draw, draw_details, read_last
 from ..suggesting import divergence
 from ..transformer import ChordTransformer, Memory
-from .form import PHRASE_BARS, ROOTS, blues_biases, changes_chord
+from .form import FAMILY_NAMES, PHRASE_BARS, ROOTS, blues_biases, cadence_biases, changes_chord, stale_roots
 from .pacing import length_biases
 from .palette import BARRED, Palette
 
@@ -25,7 +39,8 @@ from .palette import BARRED, Palette
 STYLE_LIFT = 1.0
 _SAME_ROOT = -0.5
 _SAME_IDEA = -1.0
-_STALE = -6.0
+_STALE = -8.0
+_MOST_CHORDS_A_BAR = {"low": 1.0, "medium": 1.5, "high": 3.0}
 CHORDS_JUDGED_AFTER = 2
 
 Mask = NDArray[np.bool_]
@@ -64,10 +79,15 @@ class Writer:
 
     @property
     def temperature(self) -> float:
-        return 0.65 + 0.6 * self.adventure
+        return 0.65 + 0.7 * self.adventure
+
+    @property
+    def urging(self) -> float:
+        """A style offers its chords and seldom forces them, so in a passage they are urged until one is heard."""
+        return 1.5 + 5 * (self.adapter.strength - 1) if self.adapter else 0.0
 
     def idea_biases(self) -> Floats:
-        return self.palette.ideas + np.float32(1.6 * (self.adventure - 0.8)) * self.palette.chromatic
+        return self.palette.ideas + np.float32(1.6 * (self.adventure - 0.5)) * self.palette.chromatic
 
     def forecast(self, outlook: Outlook) -> tuple[Forecast, Mask, Mask]:
         """The forecast to draw from, the [N, ideas] that are the style's own, and the [N] positions where it speaks."""
@@ -116,11 +136,17 @@ class _Batch:
         # The form of a blues needs its long chords, so it moves at the next pace down.
         energy = LEVELS[max(0, LEVELS.index(prompt.energy or "medium") - passage.blues)]
         self.lengths = length_biases(prompt.meter or Meter(), energy, start, stops, last_change)
+        if passage.blues:
+            # Nor may a chord that answers the first of two bars be held on into the next two.
+            answers = (np.arange(start, stop) - passage.opening) // self.bar % 2 == 1
+            self.lengths = np.where(answers[:, None] & (np.arange(MAX_LENGTH) >= self.bar), BARRED, self.lengths)
         longest_step = np.arange(1, self.lengths.shape[1] + 1) < stop - np.arange(start, stop)[:, None]
         self.must_finish = ~((self.lengths > BARRED) & longest_step).any(1)
         self.biases = writer.idea_biases()
         self.after = passage.after[:CHORDS_JUDGED_AFTER]
-        self.fit = np.zeros(count)
+        self.most_steps = _MOST_CHORDS_A_BAR[energy] * (stop - start) / self.bar + len(self.after)
+        self.finishers = self._finishers()
+        self.fit, self.style_heard = np.zeros(count), np.zeros(count, bool)
         # [count, stop] the root that sounds at each time.
         self.roots = np.full((count, stop), -1)
         before = passage.before
@@ -133,7 +159,7 @@ class _Batch:
         outlook, memory = outlook.select(copies), memory.select(copies)
         rows, judged = self.passage.before[-1:].repeat(self.count, 0), np.zeros(self.count, np.int64)
         written: list[list[tuple[Ints, bool]]] = [[] for _ in alive]
-        while True:
+        for step in itertools.count(1):
             forecast, own, speaks = self.writer.forecast(outlook)
             past = rows[:, END] >= stop
             rows, styled = self._next_rows(forecast, own, speaks, rows, alive, past)
@@ -145,15 +171,14 @@ class _Batch:
                 self.fit[alive[at]] += forecast.ideas[at, rows[at, IDEA]] / (1 + judged[at])
             judged += past
             going = np.flatnonzero((rows[:, END] < stop) | (judged < len(self.after)))
-            if not len(going):
+            # Those that need more chords than the energy allows would lose anyway, so nobody waits for them.
+            if not len(going) or (step >= self.most_steps and len(going) <= self.count // 2):
                 break
             if len(going) < len(alive):
                 alive, rows, judged, memory = alive[going], rows[going], judged[going], memory.select(going)
             outlook, memory = model.read(rows[:, None], memory)
-        return [
-            Candidate(np.array([row for row, _ in chords]), np.array([mark for _, mark in chords]), float(fit))
-            for chords, fit in zip(written, self.fit, strict=True)
-        ]
+        finished = sorted(set(range(self.count)) - set(alive[going].tolist()))
+        return [Candidate(*map(np.array, zip(*written[at], strict=True)), fit=float(self.fit[at])) for at in finished]
 
     def _next_rows(
         self, forecast: Forecast, own: Mask, speaks: Mask, previous: Ints, alive: Ints, past: Mask
@@ -161,13 +186,20 @@ class _Batch:
         """[N, COLUMNS] rows, of no meaning for the candidates that are `past` the passage, and which are the style's."""
         writer, start, stop = self.writer, self.passage.start, self.passage.stop
         each, now = np.arange(len(previous)), np.minimum(previous[:, END], stop - 1)
-        scores = forecast.ideas[:, :BOUNDARY] + np.where(own, 0, self.biases + self._form_biases(previous, now, alive))
-        finishers, cornered = self._finishers(alive), self.must_finish[now - start] & ~past
+        urging = writer.urging * ~self.style_heard[alive, None]
+        scores = forecast.ideas[:, :BOUNDARY] + np.where(
+            own, urging, self.biases + self._form_biases(previous, now, alive)
+        )
+        finishers, cornered = self.finishers[None].repeat(len(alive), 0), self.must_finish[now - start] & ~past
+        if self.passage.ending == "loop" and self.passage.opening < stop - self.bar:
+            finishers &= self.roots[alive, self.passage.opening, None] != ROOTS
         if cornered.any():
             free = np.logaddexp.reduce(scores[cornered], 1)
             scores[cornered] += 2 * BARRED * ~finishers[cornered]
             self.fit[alive[cornered]] += np.logaddexp.reduce(scores[cornered], 1) - free
         ideas = draw(scores, writer.temperature, writer.rng)
+
+        self.style_heard[alive] |= own[each, ideas]
 
         rows = np.empty((len(previous), COLUMNS), np.int64)
         rows[:, :LENGTH] = writer.chords(forecast, ideas, own[each, ideas], previous, writer.temperature)
@@ -182,30 +214,34 @@ class _Batch:
         return rows, own[each, ideas] if writer.threshold is None else speaks
 
     def _form_biases(self, previous: Ints, now: Ints, alive: Ints) -> Floats:
-        """[N, ideas] biases for the form, and against marking time: on one root, or in a third round of a phrase."""
+        """[N, ideas] biases for the form, and against marking time: on one root, or in yet another round of a phrase."""
         last = previous[:, IDEA, None]
         biases = _SAME_ROOT * (last // FAMILY_COUNT == ROOTS) + _SAME_IDEA * (last == np.arange(BOUNDARY))
         if self.passage.blues:
             bars, places = np.divmod(now - self.passage.opening, self.bar)
             form = blues_biases(bool(self.writer.conditioning.prompt.key and self.writer.conditioning.prompt.key.minor))
             return biases + form[bars % len(form)] * (places == 0)[:, None]
-        phrase = PHRASE_BARS * self.bar
-        for at in np.flatnonzero((now % phrase == 0) & (now >= 2 * phrase)):
-            first, second = self.roots[alive[at], now[at] - 2 * phrase : now[at]].reshape(2, -1)
-            if (first == second).all():
-                biases[at] += _STALE * (second[0] == ROOTS)
+        for at in np.flatnonzero((now % self.bar == 0) & (now >= 3 * self.bar)):
+            for root in stale_roots(self.roots[alive[at], : now[at]], self.bar):
+                biases[at, root * FAMILY_COUNT : (root + 1) * FAMILY_COUNT] = _STALE
+        # Left alone, nearly every continuation would begin by repeating the piece. Half of them set out elsewhere.
+        if self.passage.opening and now[0] == self.passage.opening:
+            biases[::2, self.roots[0, now[0] - PHRASE_BARS * self.bar] == ROOTS] = _STALE
+        # A resolution leads to the tonic in the last bar, and a loop to its own first chord after it.
+        ending, opening = self.passage.ending, self.passage.opening
+        if ending in ("resolve", "loop"):
+            lead_in = self.passage.stop - self.bar * (2 if ending == "resolve" else 1)
+            for at in np.flatnonzero((now >= lead_in) & (now < lead_in + self.bar) & (now > opening)):
+                goal = 0 if ending == "resolve" else int(self.roots[alive[at], opening])
+                biases[at] += cadence_biases(goal, bool(now[at] > lead_in))
         return biases
 
-    def _finishers(self, alive: Ints) -> Mask:
-        """[N, ideas] that may be the passage's last chord."""
+    def _finishers(self) -> Mask:
+        """The ideas that may be the passage's last chord."""
         ending = self.passage.ending
-        allowed = np.ones((len(alive), BOUNDARY), bool)
         if len(self.after):
-            allowed[:, self.after[0, IDEA]] = False
-        elif ending == "resolve":
-            allowed[:] = self.writer.palette.tonic
-        elif ending and self.passage.stop > self.bar:
-            allowed[:] = ROOTS != 0
-            if ending == "loop":
-                allowed &= self.roots[alive, self.passage.opening, None] != ROOTS
-        return allowed
+            return np.asarray(np.arange(BOUNDARY) != self.after[0, IDEA])
+        if ending == "resolve":
+            bluesy = self.writer.conditioning.prompt.genre == "blues"
+            return np.asarray(self.writer.palette.tonic & ((FAMILY_NAMES != "7") | bluesy))
+        return np.asarray(ROOTS != 0) if ending and self.passage.stop > self.bar else np.ones(BOUNDARY, bool)

@@ -14,8 +14,10 @@ from generation.music.keys import Key
 from generation.music.progression import Meter, Progression, Span
 
 from ..adapters import Adapter
-from ..encoding import BASS, END, LENGTH, Conditioning, Ints, bar_eighths, decode_chord, encode, timeline
+from ..encoding import BASS, END, IDEA, LENGTH, Conditioning, Ints, bar_eighths, decode_chord, encode, timeline
 from ..features import WINDOW
+from ..styles.files import STRENGTHS
+from ..transformer import ChordTransformer
 from ..weights import base_model
 from .critic import choose, timeline_of
 from .form import PHRASE_BARS, is_blues
@@ -36,7 +38,9 @@ class Filling(NamedTuple):
 class Session:
     """Every bar that it is given or gives is as long as the meter says: see `evened`."""
 
-    def __init__(self, brief: Brief, piece: Progression | None, style: Adapter | None) -> None:
+    def __init__(
+        self, brief: Brief, piece: Progression | None, style: Adapter | None, model: ChordTransformer | None = None
+    ) -> None:
         self.brief, self.key, self.meter = brief, Key.parse(brief.key), Meter.parse(brief.meter)
         self.bar = bar_eighths(self.meter)
         piece_bars = len(piece.bar_lines) - 1 if piece else 0
@@ -46,12 +50,12 @@ class Session:
         self.opening = -(-len(heard) // PHRASE_BARS) * PHRASE_BARS * self.bar
         prompt = replace(brief.prompt, measures=self.opening // self.bar + brief.measures)
         self.writer = Writer(
-            model=base_model(),
+            model=model or base_model(),
             conditioning=Conditioning(prompt, timed=True, excerpt=piece is not None),
             palette=palette(self.key.minor, brief.complexity),
             rng=np.random.default_rng(brief.seed),
             adventure=brief.adventure / 100,
-            adapter=style and style._replace(strength=2 ** (brief.strength / 50 - 1)),
+            adapter=style and style._replace(strength=STRENGTHS[brief.strength]),
             threshold=brief.threshold,
         )
 
@@ -74,11 +78,16 @@ class Session:
         chosen = choose(self.writer.write(passage, tried), count, passage, self.writer, avoided)
         return [self._filling(candidate, ending) for candidate in chosen]
 
+    def echoes(self, bars: range) -> list[list[Span]]:
+        """As many of the piece's last bars, which a continuation should not merely repeat."""
+        end = Progression(tuple(self.lead_in), meter=self.meter)
+        return [self.spans_in(end, range(len(end.bar_lines) - 1)[-len(bars) :])] if self.lead_in else []
+
     def time(self, spans: Sequence[Span]) -> int:
         """When these first spans of the take end."""
         return self.opening + round(sum(span.beats for span in spans) * self.bar / self.meter.quarters)
 
-    def chord(self, row: Ints) -> Chord:
+    def chord(self, row: Ints | Sequence[int]) -> Chord:
         return self.key.spell(decode_chord(row, self.key.tonic.pitch_class))
 
     def rows_before(self, spans: Sequence[Span]) -> Ints:
@@ -101,11 +110,16 @@ class Session:
         rows = candidate.rows
         if ending == "resolve":
             rows[-1, BASS] = 0
+            # Having come home early, it stays on the chord that it came home to.
+            if len(rows) > 1 and self.writer.palette.tonic[rows[-2, IDEA]] and not rows[-2, BASS]:
+                rows[-1, :LENGTH] = rows[-2, :LENGTH]
         filling = Filling([], [])
-        for chord, group in groupby(range(len(rows)), key=lambda at: self.chord(rows[at])):
-            run = list(group)
-            filling.spans.append(Span(chord, int((rows[run, LENGTH] + 1).sum()) * self.meter.quarters / self.bar))
-            filling.styled.append(bool(candidate.styled[run].any()))
+        marked = zip(rows.tolist(), candidate.styled.tolist(), strict=True)
+        for fields, group in groupby(marked, key=lambda each: each[0][:LENGTH]):
+            run, marks = zip(*group, strict=True)
+            eighths = sum(row[LENGTH] + 1 for row in run)
+            filling.spans.append(Span(self.chord(fields), eighths * self.meter.quarters / self.bar))
+            filling.styled.append(any(marks))
         return filling
 
 

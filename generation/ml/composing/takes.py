@@ -11,6 +11,7 @@ from generation.music.drafts import Draft
 from generation.music.progression import Progression, Span
 
 from ..adapters import Adapter
+from ..transformer import ChordTransformer
 from .session import Filling, Session, as_edited, evened
 
 # The critic chooses afresh for each passage of at most this many bars.
@@ -19,13 +20,17 @@ _TAKES_AT_ONCE = 8
 _TAKES_REMEMBERED = 64
 
 
-def write_takes(brief: Brief, piece: Progression | None = None, style: Adapter | None = None) -> list[Draft]:
+def write_takes(
+    brief: Brief, piece: Progression | None = None, style: Adapter | None = None, model: ChordTransformer | None = None
+) -> list[Draft]:
     """`brief.takes` takes, which follow the piece if there is one."""
-    session = Session(brief, piece, style)
+    session = Session(brief, piece, style, model)
     first, *rest = _passages(range(brief.measures))
     takes: list[Filling] = []
     while wanted := min(_TAKES_AT_ONCE, brief.takes - len(takes)):
-        takes += session.fill([], first, wanted, avoid=[take.spans for take in takes[-_TAKES_REMEMBERED:]])
+        takes += session.fill(
+            [], first, wanted, avoid=[*session.echoes(first), *(take.spans for take in takes[-_TAKES_REMEMBERED:])]
+        )
     drafts = []
     for spans, styled in takes:
         for bars in rest:
