@@ -6,11 +6,13 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from generation.models.jobs import Job
 from generation.models.owned import Owned, private_path
 from generation.music.progression import Progression
 from generation.music.signature import Signature
 
 NAME_LENGTH = 80
+TRAIN = "train_style"
 
 
 def new_token() -> str:
@@ -36,7 +38,7 @@ class StyleQuerySet(models.QuerySet["Style"]):
 class Style(Owned):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="styles")  # type: ignore[assignment]
     # Built-in styles have this in place of an owner.
-    example = models.SlugField(null=True, unique=True, editable=False)
+    example = models.SlugField(null=True, unique=True, editable=False)  # noqa: DJ001
 
     # Only a trained style is ever anything but private.
     visibility = models.CharField(max_length=7, choices=Visibility, default=Visibility.PRIVATE)
@@ -93,6 +95,11 @@ class Style(Owned):
     def topic(self) -> str:
         """The event that is published when the style, or who may use it, changes."""
         return f"style.{self.pk}"
+
+    @property
+    def training(self) -> Job | None:
+        """The latest training run."""
+        return max((job for job in self.jobs.all() if job.kind == TRAIN), key=lambda job: job.pk, default=None)
 
     @property
     def marked_signature(self) -> Signature:

@@ -33,13 +33,15 @@ class Signature:
         return cls(Progression(tuple(spans), key, tempo=TEMPO), next(found, range(len(chords))))
 
     @classmethod
-    def around(cls, chords: Sequence[Chord], passage: range, key: Key) -> "Signature":
+    def around(cls, before: Sequence[Chord], target: Sequence[Chord], after: Sequence[Chord], key: Key) -> "Signature":
         """A passage, with the chords that lead into it and the one that follows."""
-        target = merge_repeats(chords[passage.start : passage.stop])[: MAX_CHORDS - LEAD_IN - 1]
-        before = merge_repeats(chords[: passage.start])[-LEAD_IN:]
-        whole = len(target) == len(merge_repeats(chords[passage.start : passage.stop]))
-        after = chords[passage.stop : passage.stop + whole]
-        return cls.of([*before, *target, *after], key, target)
+        chords = [*before[-LEAD_IN:], *target, *after[:1]][:MAX_CHORDS]
+        return cls.of(chords, key, target[: MAX_CHORDS - len(before[-LEAD_IN:])])
+
+    @property
+    def lead_in(self) -> list[Chord]:
+        """The chords before the marked ones, or the first chord if there are none."""
+        return self.progression.chords[: self.marked.start or 1]
 
     @property
     def target(self) -> Progression:

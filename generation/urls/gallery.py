@@ -1,3 +1,18 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from generation.views import gallery, sharing, style_pages
+
+urlpatterns = [
+    path("gallery/", gallery.gallery, name="gallery"),
+    path("gallery/compare/", style_pages.compare, name="compare"),
+    path("gallery/by/<str:username>/", gallery.author, name="author"),
+    path("styles/<int:pk>/like/", gallery.like, name="style_like"),
+    path("styles/<int:pk>/complain/", gallery.complain, name="style_complain"),
+    path("styles/<int:pk>/share/", sharing.share_style, name="style_share"),
+    path("styles/<int:pk>/relink/", sharing.renew_style_link, name="style_relink"),
+    path("library/<int:pk>/share/", sharing.share_piece, name="share_piece"),
+    path("library/<int:pk>/unshare/", sharing.unshare_piece, name="unshare_piece"),
+    path("s/<slug:token>/", style_pages.linked_page, name="style_link"),
+    path("p/<slug:token>/", sharing.shared_progression, name="shared_progression"),
+    path("p/<slug:token>/chords.mid", sharing.shared_midi, name="shared_midi"),
+]

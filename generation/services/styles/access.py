@@ -1,17 +1,23 @@
 """Who may use which style. Every page, socket and job asks here."""
 
-from typing import Any
+from functools import lru_cache
 
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.backends.base import SessionBase
+from django.core.files.storage import default_storage
 from django.db.models import F, Q
 
 from accounts.models import User
+from generation.ml.adapters import Adapter
+from generation.ml.styles.files import TrainedStyle
+from generation.ml.weights import base_model
 from generation.models.gallery import Like
 from generation.models.styles import Style, StyleQuerySet, Visibility
+from generation.music.errors import MusicError, quoted
 
 SESSION_LINKS = "style_links"
 MAX_REMEMBERED_LINKS = 50
+LOADED_STYLES = 64
 
 Person = User | AnonymousUser
 
@@ -37,6 +43,10 @@ def _own(user: Person) -> Q:
     return Q(owner=user.pk) if user.is_authenticated else Q(pk__in=[])
 
 
+def owns(user: Person, style: Style) -> bool:
+    return user.is_authenticated and style.owner_id == user.pk
+
+
 def visible_styles(user: Person, session: SessionBase | None) -> StyleQuerySet:
     """The usable styles, and a member's own that are not trained yet."""
     shared = Q(visibility=Visibility.PUBLIC) | Q(_held_links(session), visibility=Visibility.LINK)
@@ -59,12 +69,29 @@ def style_choices(user: Person, session: SessionBase | None, including: int | No
     near = _own(user) | liked | _held_links(session) | Q(owner=None) | Q(pk=including or 0)
     # The subquery keeps the database from walking the whole gallery.
     styles = usable_styles(user, session).filter(pk__in=Style.objects.filter(near).values("pk"))
-    return sorted(styles, key=lambda style: (not user.pk or style.owner_id != user.pk, not style.owner_id, style.name))
+    return sorted(styles, key=lambda style: (not owns(user, style), not style.owner_id, style.name))
 
 
 def count_practice(pk: int) -> None:
     Style.objects.filter(pk=pk).update(practice_count=F("practice_count") + 1)
 
 
-def load_style(style: Style) -> Any:
-    raise NotImplementedError
+def load_style(style: Style) -> Adapter:
+    """At its normal strength."""
+    if style.base_hash != base_model().digest:
+        raise MusicError(f"{quoted(style.name)} is being retrained for a newer model. Try again in a moment.")
+    try:
+        return _read(style.adapter.name).adapter()
+    except FileNotFoundError:
+        # Since this row was read, a new version has replaced its file, or the style has gone.
+        fresh = Style.objects.summaries().filter(pk=style.pk, version__gt=style.version).first()
+        if fresh is None:
+            raise MusicError("That style is no longer there.") from None
+        return load_style(fresh)
+
+
+@lru_cache(maxsize=LOADED_STYLES)
+def _read(file_name: str) -> TrainedStyle:
+    """Each version has a file name of its own. Nothing about access is cached: callers check that every time."""
+    with default_storage.open(file_name) as file:
+        return TrainedStyle.from_bytes(file.read(), base_model())

@@ -1,0 +1,62 @@
+"""A style's training report. It is measured when first asked for, so that it never holds up the style itself."""
+
+from dataclasses import replace
+from typing import Any
+
+from generation import jobs
+from generation.ml.styles.files import TrainedStyle
+from generation.ml.styles.recipe import Recipe
+from generation.ml.styles.report import make_report
+from generation.ml.weights import base_model
+from generation.models import Job, Queue
+from generation.models.styles import Style
+from generation.music.progression import Progression
+from generation.music.score import score
+from generation.services.styles.access import load_style
+
+CURVE_WIDTH, CURVE_HEIGHT = 400, 120
+EXAMPLE_TEMPO = 150
+
+
+@jobs.handler("report_style", Queue.TRAINING, deadline=120)
+def measure(run: jobs.Run) -> None:
+    style: Style = run.subject
+    trained = TrainedStyle(load_style(style).tensors, style.base_hash, losses=style.report["losses"])
+    report = make_report(base_model(), trained, Recipe.from_dict(style.recipe))
+    with run.commit() as fresh:
+        if fresh.version == style.version:
+            fresh.report = report
+            fresh.save(update_fields=["report"])
+
+
+def measuring(style: Style) -> Job:
+    """The job that makes this version's report."""
+    params = {"version": style.version}
+    return style.jobs.filter(kind=measure.kind, params=params).first() or measure.submit(style, params)
+
+
+def page(style: Style) -> dict[str, Any]:
+    report = style.report
+    if "targets" not in report:
+        return {"job": measuring(style)}
+    examples = (replace(Progression.from_dict(example), tempo=EXAMPLE_TEMPO) for example in report["examples"])
+    grams = [
+        {"size": size, "rows": rows, "largest": max(max(row["base"], row["style"]) for row in rows)}
+        for size, rows in report["grams"].items()
+        if rows
+    ]
+    return {
+        "report": report,
+        "recipe": Recipe.from_dict(style.recipe),
+        "curve": _curve(report["losses"]),
+        "grams": grams,
+        "examples": [score(example) for example in examples],
+    }
+
+
+def _curve(losses: list[float]) -> str:
+    """The points of an SVG polyline, with zero at the foot."""
+    if len(losses) < 2:
+        return ""
+    step, top = CURVE_WIDTH / (len(losses) - 1), max(losses) or 1
+    return " ".join(f"{n * step:.1f},{CURVE_HEIGHT * (1 - loss / top):.1f}" for n, loss in enumerate(losses))
