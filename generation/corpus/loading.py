@@ -17,7 +17,7 @@ from generation.corpus.tune import Tune
 from generation.music.errors import MusicError
 from generation.music.progression import Progression
 
-READER_VERSION = 2  # raise it when a reader or the grouping gives other results, so that caches are rebuilt
+READER_VERSION = 4  # raise it when a reader or the grouping gives other results, so that caches are rebuilt
 
 logger = logging.getLogger(__name__)
 
@@ -57,4 +57,5 @@ def _write_cache(cache: Path, corpus: Corpus) -> None:
 
 
 def _tune_from_dict(data: dict[str, Any]) -> Tune:
-    return Tune(**data | {"progression": Progression.from_dict(data["progression"]), "moods": tuple(data["moods"])})
+    data.update(progression=Progression.from_dict(data["progression"]), moods=tuple(data["moods"]))
+    return Tune(**data)

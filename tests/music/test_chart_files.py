@@ -65,6 +65,14 @@ def test_lab_keeps_its_seconds(text):
     assert "estimated" in notes[0]
 
 
+def test_an_annotated_flat_fifth_replaces_the_fifth():
+    assert bars_of(uploaded(jams([(1.1, 4, "G:min7(b5)"), (2.1, 4, "C:7(b9,#5)")], "score"))) == "Gm7b5 | C7(#5,b9)"
+
+
+def test_labels_without_a_colon():
+    assert bars_of(read_chart("0 2 F/3\n2 4 G/b7\n4 6 X\n6 8 Am7")) == "F/A | G/F | N.C. | Am7"
+
+
 def test_loose_timing_after_a_silence_still_makes_bars():
     chart = read_chart("0.61 3.02 C\n3.02 5.39 F\n5.39 6.6 C\n6.6 7.83 G\n7.83 10.2 C")
     assert bars_of(chart) == "N.C.:1 | C | F | C:2 G:2 | C"

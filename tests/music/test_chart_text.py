@@ -42,6 +42,9 @@ with (Path(__file__).parents[1] / "data" / "chord-spellings.tsv").open(encoding=
         "[A]\n| C | Am |\n[B]\n| F | G |",
         "I vi IV V in C",
         "C major: I-vi-IV-V",
+        "Song in C\nI vi IV V",
+        "[C]a\n[Am]long [F]way [G]home",
+        "C Am  # slowly\nF G // louder",
         "Key of C\nI vi\nIV V",
     ],
 )
@@ -56,6 +59,8 @@ def test_ways_to_type_one_progression(text):
         ("C- F-7 Bb-7-Eb7-Ab^7", "Cm | Fm7 | Bbm7 | Eb7 | Abmaj7"),
         ("B flat, G7(b9,#11), C7 (b9)", "Bb | G7(b9,#11) | C7b9"),
         ("| C G | % | Am . . F | N.C. |", "C:2 G:2 | C:2 G:2 | Am:3 F:1 | N.C."),
+        ("C7 b9 F7 #9 #5 b7", "C7b9 | F7(#5,#9) | B7"),
+        ("C G (repeat)", "C | G | C | G"),
         ("| C | F | %% |", "C | F | C | F"),
         ("| C | | . . G . |", "C | ~ | ~:2 G:2"),
         ("| C / G D |", "C:2 G:1 D:1"),
@@ -135,6 +140,9 @@ def test_lyrics_that_resemble_chords_or_sections(lyric):
     ("text", "reading"),
     [
         ("C2 G", "“C2” is read as Cadd9"),
+        ("C(2) G(2)", "“C(2)” is read as Cadd9"),
+        ("Dm7 G7\nii7 V7", "both symbols and numerals"),
+        ("C G\nla la\nVerse 2\nmore words", "section on line 3 has words but no chords"),
         ("C / G", "the one chord C/G"),
         ("| C F G |", "2 + 1 + 1 beats"),
         ("F Blues\nF7 Bb7", "Line 1 is read as the title"),

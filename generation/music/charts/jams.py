@@ -8,11 +8,11 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from generation.music.charts.bars import WrittenBar, assemble
+from generation.music.charts.labels import read_label
 from generation.music.charts.limits import MAX_BARS, MAX_CHORDS, check_limit
 from generation.music.charts.seconds import Beat, Segment, from_seconds
 from generation.music.charts.written_keys import parse_written_key
 from generation.music.errors import MusicError
-from generation.music.harte import parse_harte
 from generation.music.keys import Key
 from generation.music.progression import COMMON_TIME, Meter, Progression
 
@@ -52,14 +52,14 @@ def _read(document: dict[str, Any]) -> Jams:
         signature = max(_observations(document, "timesig"), key=lambda each: each.duration, default=None)
         meter = Meter.parse("{numerator}/{denominator}".format_map(signature.value)) if signature else None
         return Jams(assemble(_score_bars(chords, keys, meter), title=title), True)
-    segments = [Segment(time, time + duration, parse_harte(label)) for time, duration, label in chords]
+    segments = [Segment(time, time + duration, read_label(label)) for time, duration, label in chords]
     beats = [Beat(time, int(place == 1)) for time, _, place in _observations(document, "beat")]
     beats = beats if any(beat.place for beat in beats) else []
     return Jams(from_seconds(segments, beats, keys, title), bool(beats))
 
 
 def _observations(document: dict[str, Any], namespace: str) -> list[Observation]:
-    rows = next((each["data"] for each in document["annotations"] if each["namespace"] == namespace), [])
+    rows: list[Any] = next((each["data"] for each in document["annotations"] if each["namespace"] == namespace), [])
     observations = [Observation(float(row["time"]), float(row["duration"] or 0), row["value"]) for row in rows]
     if not all(0 <= number < math.inf for time, duration, _ in observations for number in (time, duration)):
         raise MusicError(f"The JAMS file's {namespace} annotation has a time that is negative or not a number.")
@@ -93,7 +93,7 @@ def _score_bars(chords: list[Observation], keys: list[tuple[float, Key]], meter:
     for chord, start in zip(chords, starts, strict=False):
         if chord.duration and start < starts[-1]:
             index = bisect_right(edges, start) - 1
-            bars[index].changes.append((start - edges[index], parse_harte(chord.value)))
+            bars[index].changes.append((start - edges[index], read_label(chord.value)))
     for time, key in keys:
         start = lines.get(int(time), 0.0 if time < max(lines) else last_line)
         for bar in bars[bisect_right(edges, start) - 1 :][:1]:

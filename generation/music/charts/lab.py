@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from generation.music.charts.labels import read_label
 from generation.music.charts.seconds import Beat, Segment, from_seconds
 from generation.music.errors import MusicError, quoted
 from generation.music.keys import Key
-from generation.music.numerals import read_chord
 from generation.music.progression import Progression
 
 _SECONDS = r"\d{1,9}(?:[.,]\d*)?(?:[eE][-+]?\d{1,2})?"
@@ -36,7 +36,7 @@ def read_lab(
     segments = []
     for number, start, end, label in timed_rows(text):
         try:
-            segments.append(Segment(start, end, None if label == "X" else read_chord(label)))
+            segments.append(Segment(start, end, read_label(label)))
         except MusicError as error:
             raise MusicError(f"Line {number}: {error}") from None
     return from_seconds(segments, beats, keys, title)

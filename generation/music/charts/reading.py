@@ -9,7 +9,7 @@ from generation.music.charts.chart import Chart
 from generation.music.charts.ireal import LINK, ireal_songs
 from generation.music.charts.jams import read_jams
 from generation.music.charts.lab import looks_like_lab, read_lab
-from generation.music.charts.limits import MAX_CHARACTERS, MAX_FILE_BYTES, check_limit
+from generation.music.charts.limits import MAX_FILE_BYTES, MAX_LAB_CHARACTERS, check_limit
 from generation.music.charts.musicxml import read_musicxml
 from generation.music.charts.text import read_text
 from generation.music.charts.xml_files import unpack_mxl
@@ -88,6 +88,6 @@ def _interpret(text: str, key: Key | None) -> Chart:
     if "\0" in content:
         raise MusicError("This is not a text chart, ChordPro, MusicXML, iReal Pro, lab or JAMS file.")
     if looks_like_lab(text):
-        check_limit(len(text), 5 * MAX_CHARACTERS, "characters")
+        check_limit(len(text), MAX_LAB_CHARACTERS, "characters")
         return Chart(read_lab(text), (_ESTIMATED,))
     return read_text(text, key)

@@ -49,6 +49,7 @@ def _why_no_chords(lines: list[Line]) -> str:
 @dataclass
 class _Section:
     name: str = ""
+    line: int = 0
     start: int = 0
     times: int = 1
     has_words: bool = False
@@ -71,6 +72,7 @@ class _TextReader:
         if line.section is not None:
             self.end_section()
             self.section.name = re.sub(r"\W", "", line.section.lower())
+            self.section.line = line.number
             writer.next_bar.coda = self.section.name == "coda"
         if line.section is not None or not line.text:
             self.paragraph_start = len(writer.bars)
@@ -95,7 +97,7 @@ class _TextReader:
         writer = self.writer
         if name in ("title", "heading"):
             self.titles.setdefault(name, " ".join(value.split()).strip("*_="))
-        elif name == "key" or (name == "key_or_section" and writer.next_bar.key is None):
+        elif name == "key" or (name == "likely_key" and writer.next_bar.key is None):
             key, given = parse_written_key(value), writer.next_bar.key
             if given and given != key and not writer.bars:
                 writer.notes.append(f"The chart names its own key, {key}, which is used instead of {given}.")
@@ -124,6 +126,8 @@ class _TextReader:
             writer.copy(bars, section.times - 1)
         elif section.name and section.name in self.sections and not section.has_words:
             writer.copy(self.sections[section.name], section.times)
+        elif section.name and section.has_words:
+            writer.notes.append(f"The section on line {section.line} has words but no chords, so it is left out.")
         self.section = _Section(start=len(writer.bars))
 
     def chart(self) -> Chart:
@@ -132,6 +136,8 @@ class _TextReader:
         notes = list(dict.fromkeys(self.writer.notes))[:_MOST_NOTES]
         if self.has_lyrics and not self.has_bar_lines:
             notes.append("The chart has no bar lines, so each chord is given one bar.")
+        if len(self.writer.notations) > 1:
+            notes.append("The chart has both symbols and numerals. Each is read as a chord of its own.")
         title = self.titles.get("title") or self.titles.get("heading", "")
         bars = play_out(self.writer.bars)
         return Chart(

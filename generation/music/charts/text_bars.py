@@ -14,7 +14,7 @@ from generation.music.keys import Key
 from generation.music.notes import NOTE_PATTERN, ascii_accidentals
 from generation.music.numerals import is_numeral, read_chord
 from generation.music.progression import COMMON_TIME, Meter
-from generation.music.symbols import ambiguity
+from generation.music.symbols import ambiguity, to_symbol
 
 
 def repeat_count(token: Token) -> int:
@@ -34,6 +34,7 @@ class BarWriter:
         self.notes: list[str] = []
         self.next_bar = WrittenBar(COMMON_TIME, key=key)
         self.is_repeat_open = False
+        self.notations: set[bool] = set()  # True for numerals, False for symbols
         self._slots: list[Token] = []
         self._is_barred = False
 
@@ -159,6 +160,10 @@ class BarWriter:
         chord = read_chord(text, self.next_bar.key)
         if ":" not in text and not is_numeral(text) and (reading := ambiguity(text)):
             self.notes.append(reading)
+        elif re.search(r"\([1-4]\)$", text):
+            self.notes.append(f"{quoted(text)} is read as {to_symbol(chord)}; write . for each further beat.")
+        if chord:
+            self.notations.add(is_numeral(text))
         return chord
 
     def _add_bar(self, changes: list[Change]) -> None:

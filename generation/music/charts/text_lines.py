@@ -92,7 +92,8 @@ def _has_inline_chords(text: str) -> bool:
     """A lone "[A]", even before bars of chords, is a section name."""
     inside = [found for found in _INLINE.finditer(text) if _is_chords(found[1])]
     if len(inside) == 1 and inside[0].start() == 0 and _SECTION_LETTER.fullmatch(inside[0][1]):
-        return any(token.kind is Kind.WORD for token in tokenize(text[inside[0].end() :]))
+        rest = text[inside[0].end() :]
+        return rest[:1].isalpha() or any(token.kind is Kind.WORD for token in tokenize(rest))
     return bool(inside)
 
 
@@ -161,7 +162,7 @@ def _take_label(line: Line, text: str, is_chordpro: bool) -> str:
     name, rest = (label["bracketed"] or label["plain"]).strip(), text[label.end() :].strip()
     is_letter = bool(_SECTION_LETTER.fullmatch(name))
     if label["plain"] and re.fullmatch(KEY_PATTERN, name) and (not is_letter or is_numeral(rest.lstrip("|: "))):
-        line.settings.append(("key_or_section" if name in ("A", "B", "C", "D") else "key", name))
+        line.settings.append(("likely_key" if name in ("A", "B", "C", "D") else "key", name))
         return rest
     is_chord = _is_chords(name) and not (is_letter and (label["plain"] or not is_chordpro))
     is_in_lyrics = label["bracketed"] and _starts_with_word(rest)
@@ -222,6 +223,7 @@ def _take_as_words(line: Line, is_title: bool) -> None:
         line.note = f"is read as {'the title' if is_title else 'words'}, so its {left_out[0]} is not a chord."
     if is_title:
         line.settings.append(("heading", line.text))
+        line.settings += [("likely_key", key) for key in re.findall(rf" in (?=[A-G])({KEY_PATTERN})$", line.text)]
     line.tokens, line.has_words = [], True
 
 

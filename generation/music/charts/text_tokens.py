@@ -32,7 +32,7 @@ class Token(NamedTuple):
 
 
 SYMBOLS = (Kind.CHORD, Kind.CHORD_OR_WORD, Kind.MISTYPED, Kind.WORD)
-TIMES_PATTERN = r"(?i:(?:repeat )?(?:[x×] ?[0-9]{1,4}|[0-9]{1,4} ?(?:[x×]|times))|twice)(?!\w)"
+TIMES_PATTERN = r"(?i:(?:repeat )?(?:[x×] ?[0-9]{1,4}|[0-9]{1,4} ?(?:[x×]|times))|twice|repeat(?=\)?$))(?!\w)"
 
 _SIGNS = str.maketrans(
     {"𝄆": "|:", "𝄇": ":|", "𝄎": "%", "𝄋": " segno ", "‖": "||", "…": " ", "，": ","}
@@ -48,6 +48,7 @@ _TOKEN = re.compile(
       | (?P<ENDING>\[[1-9]\.?|[1-9][.)](?![0-9])|(?<=\|)[1-9](?=\s+[A-GIV]))
       | (?P<SIGN>(?-x:(?i:{JUMP_PATTERN}|fine|to coda|segno))(?![\w/]))
       | (?i:(?:repeat\s(?:and|&|to)\s)?fade(?:\s?out)?|rit\.?|rall\.?|etc\.?)(?!\w)
+      | (?<=\s)(?:\#|//)\s[a-z]{{3}}.*
       | (?P<SIMILE>%%?|\./\.)
       | (?P<HOLD>[/._-])
       | (?P<GROUP>\()
@@ -62,6 +63,7 @@ _SPACED_SUFFIX = re.compile(
 )
 _SPELLED_ACCIDENTAL = re.compile(r"(?<=\b[A-G])[ -](flat|sharp)\b")
 _JOINING_DASH = re.compile(r"-(?=[A-HN]|[b#♭♯]?[IViv]|(?!add|alt|dim|[b][0-9])[a-g])")
+_ALTERATION = re.compile(r"(?:[b#♭♯](?:5|9|11|13))+")
 _BEAT_MARKS = re.compile(r"(?<![/.])(?:/{2,16}|\.{2,16})$")
 _ENGLISH = re.compile(r"[Aa]m?|em|[Ii]|[A-Ga-g][oh]")
 _MISTYPED = re.compile(
@@ -77,9 +79,11 @@ def tokenize(line: str) -> list[Token]:
     line = _ARROW.sub(" ", line.translate(_SIGNS))
     line = _SPELLED_ACCIDENTAL.sub(lambda found: "b" if found[1] == "flat" else "#", line)
     line = _BRACKETED.sub(_without_remark, _SPACED_SUFFIX.sub("", re.sub(r"(?i)\bno chord\b", "N.C.", line)))
-    tokens = []
+    tokens: list[Token] = []
     for found in _TOKEN.finditer(line):
-        if found.lastgroup == "WORD":
+        if tokens and tokens[-1].kind in SYMBOLS and tokens[-1].text[0].isupper() and _ALTERATION.fullmatch(found[0]):
+            tokens[-1:] = _word_tokens(f"{tokens[-1].text}({found[0]})")
+        elif found.lastgroup == "WORD":
             tokens += _word_tokens(found[0])
         elif found.lastgroup:
             tokens.append(Token(Kind[found.lastgroup], found[0]))
