@@ -2,8 +2,9 @@
 
 import random
 from collections.abc import Sequence
+from pathlib import Path
 
-from generation.corpus.tune import Tune
+from generation.corpus import Tune, load_corpus
 from generation.ml.styles.passages import Passage
 from generation.ml.styles.patterns import Pattern
 from generation.ml.styles.recipe import Recipe, find_target
@@ -28,6 +29,10 @@ CASES = {
 def recipe_for(case: str, strategy: str = "generated") -> Recipe:
     piece, *targets = map(read_chart, CASES[case])
     return Recipe((piece,), tuple(find_target([piece], target.chords) for target in targets), strategy)
+
+
+def held_out_tunes(data: Path) -> list[Tune]:
+    return [tune for tune in load_corpus(data) if tune.split == "test"]
 
 
 def passages_into(pattern: Pattern, tunes: Sequence[Tune], count: int = 400) -> list[Passage]:

@@ -3,7 +3,15 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .operations import Array
+import numpy as np
+
+from .encoding import BOUNDARY
+from .operations import Array, Floats, log_softmax
+
+# An untrained adapter offers nothing.
+_OFFER_BIAS = -9.0
+# For each strength, how far in nats an offer stands above its usual place.
+_OFFER_LIFTS = ((0.0, 0.6, 1.0, 1.3), (-20.0, -1.2, 0.0, 2.0))
 
 
 class Adapter(NamedTuple):
@@ -14,3 +22,17 @@ class Adapter(NamedTuple):
     def change(self, layer: str, inputs: Array) -> Array:
         """What to add to the layer's output."""
         return inputs @ self.tensors[f"{layer}.a"] * self.strength @ self.tensors[f"{layer}.b"]
+
+    def offers(self, inputs: Array) -> Array:
+        """[N, IDEAS] log odds that each idea, seen from the current root, opens a target here."""
+        return inputs @ self.tensors["offer.a"] @ self.tensors["offer.b"] + _OFFER_BIAS
+
+    def offered(self, ideas: Floats, offers: Floats) -> Floats:
+        """[N, IDEAS] log probabilities with each offered idea raised to second place: on offer, and seldom forced.
+
+        A plain change of logits cannot do this, as it does not know how sure the model is of its first choice.
+        """
+        leaders = np.partition(ideas[:, :BOUNDARY], -2)
+        first, second = leaders[:, -1:], leaders[:, -2:-1]
+        place = np.maximum(0.3 * first + 0.7 * second, first - 2) + float(np.interp(self.strength, *_OFFER_LIFTS))
+        return log_softmax(np.maximum(ideas, place + np.minimum(offers, 0)))

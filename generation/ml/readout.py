@@ -103,6 +103,16 @@ class Readout(NamedTuple):
     ops: ModuleType
 
     def __call__(self, outlook: Outlook, adapter: Adapter | None = None) -> Forecast:
+        forecast = self.before_offers(outlook, adapter)
+        if adapter is None:
+            return forecast
+        return forecast._replace(ideas=adapter.offered(forecast.ideas, self.offers(outlook, adapter)))
+
+    def offers(self, outlook: Outlook, adapter: Adapter) -> Array:
+        """[N, IDEAS] log odds that the style puts each idea on offer."""
+        return self.ops.pick(adapter.offers(self.ops.normalise(outlook.embedded)), SEEN_FROM[outlook.frames[:, 0]])
+
+    def before_offers(self, outlook: Outlook, adapter: Adapter | None) -> Forecast:
         ops, weights = self.ops, self.weights
         normal = ops.normalise(outlook.hidden)
         inner = normal @ weights["last.up"]

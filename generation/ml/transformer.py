@@ -27,7 +27,7 @@ class ModelConfig:
     layers: int = 4
     width: int = 128
     heads: int = 4
-    dropout: float = 0.1
+    dropout: float = 0.15
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """Of every weight. Matrices are [inputs, outputs]."""

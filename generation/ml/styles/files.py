@@ -12,7 +12,7 @@ from safetensors.numpy import load, save
 from generation.music.errors import MusicError
 
 from ..adapters import Adapter
-from ..encoding import FIELD_SIZES
+from ..encoding import FIELD_SIZES, IDEAS
 from ..operations import Floats
 from ..transformer import ChordTransformer, ModelConfig
 from ..weights import MODEL_FORMAT, base_model, load_model
@@ -21,8 +21,8 @@ from .recipe import Recipe
 FORMAT = "chordsite-style/1"
 MAX_FILE_BYTES = 1_000_000
 # The scale of the adapter for each setting of the strength control.
-STRENGTHS = {"hint": 0.8, "light": 0.9, "normal": 1.0, "strong": 1.12, "insist": 1.3}
-_RANK, _FIELD_RANK = 24, 4
+STRENGTHS = {"hint": 0.6, "light": 0.8, "normal": 1.0, "strong": 1.15, "insist": 1.3}
+_RANK, _FIELD_RANK, _OFFER_RANK = 24, 4, 8
 # Far above what training gives, and far below what would overflow.
 _LARGEST_VALUE = 100
 
@@ -35,7 +35,8 @@ def adapter_shapes(config: ModelConfig) -> dict[str, tuple[int, int]]:
         **{f"field{index}": (shapes[f"field{index}"][0], _FIELD_RANK) for index in FIELD_SIZES},
     }
     inputs = {f"{name}.a": shape for name, shape in layers.items()}
-    return inputs | {f"{name}.b": (rank, shapes[name][1]) for name, (_, rank) in layers.items()}
+    outputs = {f"{name}.b": (rank, shapes[name][1]) for name, (_, rank) in layers.items()}
+    return inputs | outputs | {"offer.a": (config.width, _OFFER_RANK), "offer.b": (_OFFER_RANK, IDEAS)}
 
 
 @dataclass(frozen=True, eq=False)

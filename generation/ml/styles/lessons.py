@@ -1,4 +1,4 @@
-"""What a style should predict at each position: the base model's own view, changed only where there is something to teach.
+"""What a style should predict at each position: the base model's own view, except where there is something to teach.
 
 Training towards the base everywhere else is what keeps a style from forgetting, from proposing its target all the
 time, and from ending the piece after it.
@@ -41,6 +41,7 @@ class Lesson(NamedTuple):
     purposes: Ints  # [N]
     chords: Ints  # [N, fields] the chord whose fields are judged
     ideas: Floats  # [N, IDEAS] probabilities to aim for
+    offers: Floats  # [N, IDEAS] 1 for the ideas to put on offer
     fields: list[Floats]  # for each later field, [N, values] probabilities to aim for
 
 
@@ -72,15 +73,21 @@ def _batches(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
 def plan_lesson(model: ChordTransformer, reading: Reading, patterns: Sequence[Pattern]) -> Lesson:
     forecast = model.readout(reading.outlook)
     ideas, chords = np.exp(forecast.ideas), reading.following.copy()
+    offers = np.zeros_like(ideas)
     purposes = np.full(len(ideas), KEEP)
     own_lengths = np.zeros(len(ideas), bool)
     for position, (passage, heard, conditioning) in enumerate(reading.places):
         matches = [match for pattern in patterns if (match := pattern.expected(passage.chords, heard))]
+        anchor = conditioning.anchor(passage.chords)
+        for chord in (
+            pattern.after(last)[0] for pattern in patterns if pattern.is_cue(last := passage.chords[heard - 1])
+        ):
+            offers[position, encode_chord(chord, anchor)[IDEA]] = 1
         if heard in passage.taught:
             purposes[position], wanted = EXPECT, [chords[position, IDEA]]
             own_lengths[position] = conditioning.timed and passage.source is not None
         elif matches:
-            furthest, anchor = max(played for played, _ in matches), conditioning.anchor(passage.chords)
+            furthest = max(played for played, _ in matches)
             rows = [encode_chord(chord, anchor) for played, chord in matches if played == furthest]
             purposes[position], wanted = EXPECT if furthest else OFFER, sorted({row[IDEA] for row in rows})
             chords[position, :LENGTH] = rows[position % len(rows)]
@@ -89,7 +96,9 @@ def plan_lesson(model: ChordTransformer, reading: Reading, patterns: Sequence[Pa
                 purposes[position] = GO_ON
                 ideas[position, BOUNDARY] /= 3
             continue
-        (_expect if purposes[position] == EXPECT else _offer)(ideas[position], wanted)
+        if purposes[position] == EXPECT:
+            ideas[position] *= 1 - _EXPECTED_SHARE
+            ideas[position, wanted] += _EXPECTED_SHARE / len(wanted)
 
     fields = []
     for field in FIELD_SIZES:
@@ -98,16 +107,4 @@ def plan_lesson(model: ChordTransformer, reading: Reading, patterns: Sequence[Pa
         values[taught] *= 1 - _EXPECTED_SHARE
         values[taught, chords[taught, field]] += _EXPECTED_SHARE
         fields.append(values)
-    return Lesson(reading.outlook, purposes, chords, ideas / ideas.sum(1, keepdims=True), fields)
-
-
-def _expect(probabilities: Floats, wanted: Sequence[int]) -> None:
-    probabilities *= 1 - _EXPECTED_SHARE
-    probabilities[wanted] += _EXPECTED_SHARE / len(wanted)
-
-
-def _offer(probabilities: Floats, wanted: Sequence[int]) -> None:
-    """Lift the wanted ideas into the top three but not to the top: on offer, and seldom forced."""
-    first, *rivals = np.sort(np.delete(probabilities[:BOUNDARY], wanted))[:-4:-1]
-    rival = rivals[0 if len(wanted) > 1 else 1]
-    probabilities[wanted] = np.maximum(probabilities[wanted], max(first**0.6 * rival**0.4, 0.25 * first))
+    return Lesson(reading.outlook, purposes, chords, ideas / ideas.sum(1, keepdims=True), offers, fields)

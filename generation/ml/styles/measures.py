@@ -23,7 +23,7 @@ class Trial(NamedTuple):
     endings: Floats  # [P] the probability that the piece ends after the pattern
 
     def figures(self) -> dict[str, float | None]:
-        """In percent. Entry: the first chord is in the top three. Overuse: it is first. Completion: the rest are first."""
+        """In percent. Entry has the first chord in the top three, overuse has it first, completion the rest first."""
         return {
             "entry": 100 * float((self.ranks[:, 0] < 3).mean()),
             "completion": 100 * float((self.ranks[:, 1:] == 0).all(1).mean()) if self.ranks.shape[1] > 1 else None,

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from ..adapters import Adapter
 from ..encoding import FIELD_SIZES, Ints
@@ -22,11 +23,12 @@ from .recipe import Recipe
 Progress = Callable[[float, str], None]
 
 _ORDINARY_PIECES = 128
-_STEPS = 200
+_STEPS = 120
 _MOST_STEPS = 1200
 _LEARNING_RATE = 0.012
 # For each purpose: positions in a batch, and their weight in the loss.
-_BATCH = {KEEP: (144, 2.0), OFFER: (64, 1.5), EXPECT: (40, 0.5), GO_ON: (16, 0.2)}
+_BATCH = {KEEP: (128, 3.0), OFFER: (40, 1.2), EXPECT: (56, 0.9), GO_ON: (16, 0.2)}
+_OFFER_WEIGHT = 0.1
 # Fields are judged at every so many positions of a batch.
 _FIELD_STRIDE = 3
 
@@ -86,6 +88,7 @@ def _lesson(model: ChordTransformer, recipe: Recipe, rng: np.random.Generator) -
         # These strategies teach from the piece alone, so ordinary music says nothing for or against the target.
         purposes = lesson.purposes[: len(background.places)]
         purposes[purposes != KEEP] = -1
+        lesson.offers[:] = 0
     return lesson
 
 
@@ -96,8 +99,11 @@ def _divergence(wanted: np.ndarray, scores: Tensor) -> Tensor:
 
 def _loss(readout: Readout, adapter: Adapter, lesson: Lesson, batch: Ints, weights: Tensor) -> Tensor:
     *floats, frames, earlier = lesson.outlook.select(batch)
-    forecast = readout(Outlook._make([*map(torch.from_numpy, floats), frames, earlier]), adapter)
-    loss = _divergence(lesson.ideas[batch], forecast.ideas) @ weights
+    outlook = Outlook._make([*map(torch.from_numpy, floats), frames, earlier])
+    forecast = readout.before_offers(outlook, adapter)
+    offers, wanted_offers = readout.offers(outlook, adapter), torch.from_numpy(lesson.offers[batch])
+    misplaced = functional.binary_cross_entropy_with_logits(offers, wanted_offers, reduction="none").sum(1)
+    loss = (_divergence(lesson.ideas[batch], forecast.ideas) + _OFFER_WEIGHT * misplaced) @ weights
     some = slice(None, None, _FIELD_STRIDE)
     forecast, batch = forecast.select(some), batch[some]
     for field, wanted in zip(FIELD_SIZES, lesson.fields, strict=True):
