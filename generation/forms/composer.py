@@ -89,7 +89,8 @@ class ComposeForm(forms.Form):
         data = self.cleaned_data
         key = str(Key.parse(f"{data['tonic']} {data['mode']}"))
         seed = secrets.randbelow(RANDOM_SEEDS) if data["seed"] is None else data["seed"]
-        return Brief(**{field.name: data.get(field.name) for field in fields(Brief)} | {"key": key, "seed": seed})
+        values = data | {"key": key, "seed": seed}
+        return Brief(**{field.name: values[field.name] for field in fields(Brief)})
 
 
 def initial_values(composition: Composition | None) -> dict[str, Any]:

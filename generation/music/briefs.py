@@ -62,7 +62,9 @@ class Brief:
     @classmethod
     def filled(cls, **given: Any) -> "Brief":
         """With what the given settings imply, and the defaults for the rest."""
-        implied = {name: value for setting in given.items() for name, value in IMPLIED.get(setting, {}).items()}
+        implied: dict[str, Any] = {
+            name: value for setting in given.items() for name, value in IMPLIED.get(setting, {}).items()
+        }
         return cls(**implied | given)
 
     @property

@@ -167,10 +167,9 @@ class Draft:
 
 def spans_between(progression: Progression, start: float, end: float) -> list[tuple[int, Span]]:
     """The spans that sound between two beats, cut to them, each with its index."""
-    lengths = (min(ends, end) - max(begins, start) for begins, ends in pairwise(progression.starts))
-    return [
-        (at, Span(progression.spans[at].chord, beats)) for at, beats in enumerate(lengths) if beats > BEAT_TOLERANCE
-    ]
+    edges = pairwise(progression.starts)
+    cut = (Span(span.chord, min(b, end) - max(a, start)) for span, (a, b) in zip(progression.spans, edges, strict=True))
+    return [(index, span) for index, span in enumerate(cut) if span.beats > BEAT_TOLERANCE]
 
 
 def up_to_last_chord(piece: Progression) -> Progression:

@@ -17,28 +17,12 @@ MAX_LENGTH = 500
 Value = str | int | bool
 Settings = dict[str, Value]
 
-_UNITS = [
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-]
-_NUMBERS = {word: number for number, word in enumerate([*_UNITS, "seventeen", "eighteen", "nineteen"], 1)} | {
-    word: 10 * tens
-    for tens, word in enumerate(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2)
-}
+_UNITS = (
+    "one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBERS = dict(zip(f"{_UNITS} {_TENS}".split(), [*range(1, 20), *range(20, 100, 10)], strict=True))
 _NUMBER = rf"(\d+(?:[.,]\d+)*|(?:[a-z]+ty[ -])?(?:{'|'.join(sorted(_NUMBERS, key=len, reverse=True))}))"
 _TONIC = r"[a-g](?:[b#]|[ -]?(?:flat|sharp))?"
 _IS = r"(?: ?[:=] ?| of | is | )"
@@ -98,66 +82,10 @@ _FIXED: tuple[tuple[str, Settings], ...] = (
     ("minor", {"mode": "minor"}),
 )
 _PACES = {"slow(?:ly)?|ballad": 68, "mid[ -]?tempo|medium tempo": 104, "fast|quick|up[ -]?tempo": 148}
-_FILLER = set(
-    [
-        "a",
-        "an",
-        "and",
-        "or",
-        "but",
-        "the",
-        "in",
-        "of",
-        "on",
-        "at",
-        "to",
-        "with",
-        "for",
-        "it",
-        "its",
-        "that",
-        "is",
-        "i",
-        "me",
-        "my",
-        "we",
-        "want",
-        "would",
-        "like",
-        "need",
-        "please",
-        "give",
-        "make",
-        "write",
-        "generate",
-        "create",
-        "compose",
-        "something",
-        "some",
-        "chord",
-        "chords",
-        "progression",
-        "song",
-        "piece",
-        "tune",
-        "music",
-        "key",
-        "feel",
-        "groove",
-        "mood",
-        "style",
-        "genre",
-        "vibe",
-        "time",
-        "meter",
-        "tempo",
-        "ending",
-        "long",
-        "very",
-        "fairly",
-        "quite",
-        "really",
-    ]
+_FILLER = (
+    "a an and or but the in of on at to with for it its that is i me my we want would like need please give make write "
+    "generate create compose something some chord chords progression song piece tune music key feel groove mood style "
+    "genre vibe time meter tempo ending long very fairly quite really"
 )
 
 
@@ -197,12 +125,12 @@ def understand(text: str) -> Understanding:
             rest = rest[: match.start()] + "," * len(match[0]) + rest[match.end() :]
     for _, phrase in sorted(found, key=lambda item: item[0]):
         _take(phrase, result)
-    for words, settings in result.phrases:
+    for _, settings in result.phrases:
         for implied in [IMPLIED.get(setting, {}) for setting in settings.items()]:
             open_settings = {name: value for name, value in implied.items() if name not in result.settings}
             settings |= open_settings
             result.settings |= open_settings
-    result.ignored += [word for word in re.findall(r"\w[\w#'/-]*", rest) if word.lower() not in _FILLER]
+    result.ignored += [word for word in re.findall(r"\w[\w#'/-]*", rest) if word.lower() not in _FILLER.split()]
     return result
 
 
@@ -269,6 +197,7 @@ def _rules() -> Iterator[_Rule]:
     yield _rule("drums?|percussion", {"drums": True})
 
     for name in ("energy", "complexity"):
+        yield _rule(rf"{_NOT} (?:much|{_LEVELS['high']})[ -]{name}", {name: "low"})
         for level, words in _LEVELS.items():
             yield _rule(rf"(?:{_VERY} )?(?:{words})[ -]{name}", {name: level})
         for level, words in _LEVELS.items():

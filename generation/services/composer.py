@@ -110,7 +110,7 @@ def _style(pk: int | None, member: User) -> Adapter | None:
         return None
     if (style := access.still_usable(pk, member)) is None:
         raise MusicError("That style is no longer yours to use. Choose another, or none.")
-    return access.load_style(style).adapter()
+    return access.load_style(style)
 
 
 def lead_in_of(take: Take) -> Progression | None:

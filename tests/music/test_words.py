@@ -39,6 +39,7 @@ def test_one_request_however_it_is_typed(text):
         ("jazz with a hip hop beat", {"genre": "jazz", "groove": "hip-hop"}),
         ("soul groove", {"groove": "soul", "genre": "soul"}),
         ("not too complex, slightly energetic", {"complexity": "low", "energy": "medium"}),
+        ("not too much energy", {"energy": "low"}),
         ("with major sevenths", {"complexity": "medium"}),
         ("bass but no drums", {"bass": True, "drums": False}),
         ("without bass or drums", {"bass": False, "drums": False}),

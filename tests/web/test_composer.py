@@ -9,6 +9,7 @@ from generation.models.library import Piece
 from generation.music.briefs import Brief
 from generation.music.charts import read_chart
 from generation.services.library import save_progression
+from tests.web.styles import make_style
 
 
 @pytest.fixture
@@ -100,6 +101,33 @@ def test_reworking_copies_a_piece_into_the_editor_and_leaves_the_piece_alone(cli
     assert take["opening"] == ["D7", "G", "Em", "Am", "D7"] and len(take["score"]["bars"]) == 4
     assert edit(take, "type", index=2, text="E7 b9")["opening"][2] == "E7b9"
     assert Piece.objects.get().opening == "D7 G Em Am D7"
+
+
+def styled_symbols(client, state):
+    takes = [client.get(take["url"]).json() for take in state["takes"]]
+    cells = [(take, cell) for take in takes for bar in take["score"]["bars"] for cell in bar["cells"]]
+    return [cell["symbol"] for take, cell in cells if take["spans"][cell["index"]]["styled"]]
+
+
+def test_a_style_is_heard_and_marked_unless_the_threshold_shuts_it_out(client, alice, generate):
+    settings = {"style": make_style(alice).pk, "strength": "strong", "complexity": "low", "takes": 8}
+    marked = styled_symbols(client, generate(**settings))
+    assert sum("m7b5" in symbol for symbol in marked) >= max(4, len(marked) / 2)
+    shut_out = generate(**settings, threshold=20)
+    assert not styled_symbols(client, shut_out) and "m7b5" not in str(shut_out["takes"])
+
+
+def test_a_style_that_is_withdrawn_is_no_longer_used(client, bob, generate, run_jobs):
+    style = make_style(bob, visibility="public")
+    take, waiting = generate(style=style.pk)["take"], ask(client, style=style.pk).json()
+    style.visibility = "private"
+    style.save()
+    client.post(f"{take['url']}regenerate/")
+    run_jobs()
+    assert "no longer yours to use" in client.get(f"{waiting['url']}state/").json()["job"]["message"]
+    after = client.get(take["url"]).json()
+    assert after["revision"] == 1 and not any(span["styled"] for span in after["spans"])
+    assert ask(client, style=style.pk).status_code == 400
 
 
 def test_nobody_continues_another_members_piece(client, bob):

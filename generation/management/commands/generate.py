@@ -1,13 +1,12 @@
 import json
 import secrets
-from argparse import ArgumentTypeError
-from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from generation.management.arguments import between
 from generation.management.base import ChordsiteCommand
 from generation.ml.composing.takes import write_takes
 from generation.ml.styles.files import STRENGTHS, open_style
@@ -20,15 +19,6 @@ from generation.music.progression import Meter
 from generation.music.prompts import ENDINGS, GENRES, GROOVES, LEVELS, MAX_MEASURES, MOODS
 
 MAX_COUNT = 1000
-
-
-def between(low: int, high: int, kind: Callable[[str], float] = int) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not low <= (value := kind(text)) <= high:
-            raise ArgumentTypeError(f"choose from {low} to {high}")
-        return value
-
-    return number
 
 
 class Command(ChordsiteCommand):

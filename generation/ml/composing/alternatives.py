@@ -17,8 +17,9 @@ from ..sampling import read_last
 from ..transformer import Memory
 from .form import ROOTS
 from .palette import BARRED
-from .passages import CHORDS_JUDGED_AFTER, Writer
+from .passages import CHORDS_JUDGED_AFTER
 from .session import Session, as_edited, evened
+from .writer import Writer
 
 OFFERED = 8
 _TRIED = 32

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..encoding import BASS, END, FAMILY_COUNT, IDEA, LENGTH, Ints
 from .form import FAMILY_NAMES, ROOTS
-from .passages import Candidate, Passage, Writer
+from .passages import Candidate, Passage
+from .writer import Writer
 
 # Roots that lead home: V, IV, ii, bVII, vii and bII.
 _CADENCE_FAULTS = {7: 0.0, 5: 0.5, 2: 1.5, 10: 0.5, 11: 1.0, 1: 1.0}

@@ -79,9 +79,8 @@ def palette(minor: bool, complexity: str) -> Palette:
 
 def _chromatic_bias(chord: Chord, key: Key) -> float:
     """Applied chords point somewhere and borrowed ones are at home. A settled chord from a far key loses the way."""
-    if chord.family in ("7", "dim", "dim7", "hdim7") or (
-        Key(key.tonic, not key.minor).contains(chord) and not key.minor
-    ):
+    borrowed = not key.minor and Key(key.tonic, minor=True).contains(chord)
+    if borrowed or chord.family in ("7", "dim", "dim7", "hdim7"):
         return 0.0
     return -0.8 * len(chord.pitch_classes - key.pitch_classes)
 

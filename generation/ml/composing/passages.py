@@ -1,49 +1,37 @@
 """Sampling many candidates for one passage at once. Times are eighth notes; N candidates are still being written."""
 
 import itertools
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
-from numpy.typing import NDArray
 
 from generation.music.progression import Meter
 from generation.music.prompts import LEVELS
 
-from ..adapters import Adapter
 from ..encoding import (
-    BASS,
     BOUNDARY,
     COLUMNS,
     END,
     FAMILY_COUNT,
-    FRAME,
     IDEA,
     LENGTH,
     MAX_LENGTH,
-    TENSIONS,
-    Conditioning,
     Ints,
 )
 from ..operations import Floats
-from ..readout import Forecast, Outlook
-from ..sampling import draw, draw_details, read_last
-from ..suggesting import divergence
-from ..transformer import ChordTransformer, Memory
+from ..readout import Forecast
+from ..sampling import draw, read_last
+from ..transformer import Memory
 from .form import FAMILY_NAMES, PHRASE_BARS, ROOTS, blues_biases, cadence_biases, changes_chord, stale_roots
 from .pacing import length_biases
-from .palette import BARRED, Palette
+from .palette import BARRED
+from .writer import Mask, Writer
 
-# A chord is the style's own where the style makes it this many nats likelier.
-STYLE_LIFT = 1.0
 _SAME_ROOT = -0.5
 _SAME_IDEA = -1.0
 _STALE = -8.0
 _MOST_CHORDS_A_BAR = {"low": 1.0, "medium": 1.5, "high": 3.0}
 CHORDS_JUDGED_AFTER = 2
-
-Mask = NDArray[np.bool_]
 
 
 class Passage(NamedTuple):
@@ -67,59 +55,9 @@ class Candidate(NamedTuple):
     fit: float  # how well it leads to its last chord and to those that follow, as a log probability
 
 
-@dataclass(frozen=True)
-class Writer:
-    model: ChordTransformer
-    conditioning: Conditioning
-    palette: Palette
-    rng: Generator
-    adventure: float = 0.5
-    adapter: Adapter | None = None
-    threshold: float | None = None
-
-    @property
-    def temperature(self) -> float:
-        return 0.65 + 0.7 * self.adventure
-
-    @property
-    def urging(self) -> float:
-        """A style offers its chords and seldom forces them, so in a passage they are urged until one is heard."""
-        return 1.5 + 5 * (self.adapter.strength - 1) if self.adapter else 0.0
-
-    def idea_biases(self) -> Floats:
-        return self.palette.ideas + np.float32(1.6 * (self.adventure - 0.5)) * self.palette.chromatic
-
-    def forecast(self, outlook: Outlook) -> tuple[Forecast, Mask, Mask]:
-        """The forecast to draw from, the [N, ideas] that are the style's own, and the [N] positions where it speaks."""
-        base = self.model.readout(outlook)
-        if self.adapter is None:
-            return base, np.zeros((len(base.ideas), BOUNDARY), bool), np.zeros(len(base.ideas), bool)
-        styled = self.model.readout(outlook, self.adapter)
-        speaks = divergence(styled, base) >= (self.threshold or 0)
-        ideas = np.where(speaks[:, None], styled.ideas, base.ideas)
-        return styled._replace(ideas=ideas), (ideas - base.ideas)[:, :BOUNDARY] > STYLE_LIFT, speaks
-
-    def chords(self, forecast: Forecast, ideas: Ints, own: Mask, previous: Ints, temperature: float) -> Ints:
-        """[N, fields] whole chords for [N] ideas. Those that are the style's `own` are not bound by the palette."""
-        readout, palette = self.model.readout, self.palette
-        plain = forecast._replace(adapter=None)
-        chords = np.zeros((len(ideas), 1, LENGTH), np.int64)
-        chord = chords[:, 0]
-        chord[:, IDEA] = ideas
-        scores = readout.next_field(plain, chords[..., :TENSIONS])[:, 0] + palette.tensions[ideas]
-        chord[:, TENSIONS] = draw(scores, temperature, self.rng)
-        chord[:, FRAME] = palette.frames[ideas, chord[:, TENSIONS]]
-        scores = readout.next_field(plain, chords[..., :BASS])[:, 0] + palette.basses[ideas]
-        # A chord that follows itself must at least move its bass.
-        repeats = np.flatnonzero((chord[:, :BASS] == previous[:, :BASS]).all(1))
-        scores[repeats, previous[repeats, BASS]] += BARRED / 2
-        chord[:, BASS] = draw(scores, temperature, self.rng)
-        if own.any():
-            chord[own] = draw_details(readout, forecast.select(np.flatnonzero(own)), ideas[own], temperature, self.rng)
-        return chord
-
-    def write(self, passage: Passage, count: int) -> list[Candidate]:
-        return _Batch(self, passage, count).run()
+def write_passage(writer: Writer, passage: Passage, count: int) -> list[Candidate]:
+    """At least half of `count` candidates."""
+    return _Batch(writer, passage, count).run()
 
 
 class _Batch:
@@ -140,8 +78,8 @@ class _Batch:
             # Nor may a chord that answers the first of two bars be held on into the next two.
             answers = (np.arange(start, stop) - passage.opening) // self.bar % 2 == 1
             self.lengths = np.where(answers[:, None] & (np.arange(MAX_LENGTH) >= self.bar), BARRED, self.lengths)
-        longest_step = np.arange(1, self.lengths.shape[1] + 1) < stop - np.arange(start, stop)[:, None]
-        self.must_finish = ~((self.lengths > BARRED) & longest_step).any(1)
+        stops_short = np.arange(1, self.lengths.shape[1] + 1) < stop - np.arange(start, stop)[:, None]
+        self.must_finish = np.asarray(~((self.lengths > BARRED) & stops_short).any(1))
         self.biases = writer.idea_biases()
         self.after = passage.after[:CHORDS_JUDGED_AFTER]
         self.most_steps = _MOST_CHORDS_A_BAR[energy] * (stop - start) / self.bar + len(self.after)
@@ -158,13 +96,15 @@ class _Batch:
         alive, copies = np.arange(self.count), np.zeros(self.count, np.int64)
         outlook, memory = outlook.select(copies), memory.select(copies)
         rows, judged = self.passage.before[-1:].repeat(self.count, 0), np.zeros(self.count, np.int64)
-        written: list[list[tuple[Ints, bool]]] = [[] for _ in alive]
+        written: list[list[Ints]] = [[] for _ in alive]
+        marks: list[list[bool]] = [[] for _ in alive]
         for step in itertools.count(1):
             forecast, own, speaks = self.writer.forecast(outlook)
             past = rows[:, END] >= stop
             rows, styled = self._next_rows(forecast, own, speaks, rows, alive, past)
             for at in np.flatnonzero(~past):
-                written[alive[at]].append((rows[at], styled[at]))
+                written[alive[at]].append(rows[at])
+                marks[alive[at]].append(styled[at])
                 self.roots[alive[at], rows[at, END] - rows[at, LENGTH] - 1 : rows[at, END]] = ROOTS[rows[at, IDEA]]
             for at in np.flatnonzero(past):
                 rows[at] = self.after[judged[at]]
@@ -178,12 +118,12 @@ class _Batch:
                 alive, rows, judged, memory = alive[going], rows[going], judged[going], memory.select(going)
             outlook, memory = model.read(rows[:, None], memory)
         finished = sorted(set(range(self.count)) - set(alive[going].tolist()))
-        return [Candidate(*map(np.array, zip(*written[at], strict=True)), fit=float(self.fit[at])) for at in finished]
+        return [Candidate(np.array(written[at]), np.array(marks[at]), float(self.fit[at])) for at in finished]
 
     def _next_rows(
         self, forecast: Forecast, own: Mask, speaks: Mask, previous: Ints, alive: Ints, past: Mask
     ) -> tuple[Ints, Mask]:
-        """[N, COLUMNS] rows, of no meaning for the candidates that are `past` the passage, and which are the style's."""
+        """[N, COLUMNS] rows, which mean nothing for candidates `past` the passage, and which are the style's."""
         writer, start, stop = self.writer, self.passage.start, self.passage.stop
         each, now = np.arange(len(previous)), np.minimum(previous[:, END], stop - 1)
         urging = writer.urging * ~self.style_heard[alive, None]
@@ -198,7 +138,6 @@ class _Batch:
             scores[cornered] += 2 * BARRED * ~finishers[cornered]
             self.fit[alive[cornered]] += np.logaddexp.reduce(scores[cornered], 1) - free
         ideas = draw(scores, writer.temperature, writer.rng)
-
         self.style_heard[alive] |= own[each, ideas]
 
         rows = np.empty((len(previous), COLUMNS), np.int64)
@@ -214,12 +153,13 @@ class _Batch:
         return rows, own[each, ideas] if writer.threshold is None else speaks
 
     def _form_biases(self, previous: Ints, now: Ints, alive: Ints) -> Floats:
-        """[N, ideas] biases for the form, and against marking time: on one root, or in yet another round of a phrase."""
+        """[N, ideas] biases for the form, and against marking time on one root or in one loop."""
         last = previous[:, IDEA, None]
         biases = _SAME_ROOT * (last // FAMILY_COUNT == ROOTS) + _SAME_IDEA * (last == np.arange(BOUNDARY))
         if self.passage.blues:
             bars, places = np.divmod(now - self.passage.opening, self.bar)
-            form = blues_biases(bool(self.writer.conditioning.prompt.key and self.writer.conditioning.prompt.key.minor))
+            key = self.writer.conditioning.prompt.key
+            form = blues_biases(key is not None and key.minor)
             return biases + form[bars % len(form)] * (places == 0)[:, None]
         for at in np.flatnonzero((now % self.bar == 0) & (now >= 3 * self.bar)):
             for root in stale_roots(self.roots[alive[at], : now[at]], self.bar):

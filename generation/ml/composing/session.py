@@ -22,7 +22,8 @@ from ..weights import base_model
 from .critic import choose, timeline_of
 from .form import PHRASE_BARS, is_blues
 from .palette import palette
-from .passages import Candidate, Passage, Writer
+from .passages import Candidate, Passage, write_passage
+from .writer import Writer
 
 _CONTEXT_BARS = 16
 _CANDIDATES_A_TAKE = 4
@@ -75,7 +76,7 @@ class Session:
         tried = _CANDIDATES_BEFORE_A_LOCK if after else max(_FEWEST_CANDIDATES, _CANDIDATES_A_TAKE * count)
         timelines = [timeline_of(self.rows_from(spans, 0)[1:]) for spans in avoid]
         avoided = [each for each in timelines if len(each) == stop - passage.start]
-        chosen = choose(self.writer.write(passage, tried), count, passage, self.writer, avoided)
+        chosen = choose(write_passage(self.writer, passage, tried), count, passage, self.writer, avoided)
         return [self._filling(candidate, ending) for candidate in chosen]
 
     def echoes(self, bars: range) -> list[list[Span]]:

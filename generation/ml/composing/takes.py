@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate, groupby, takewhile
+from itertools import accumulate, groupby, pairwise, takewhile
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from generation.music.progression import Progression, Span
 
 from ..adapters import Adapter
 from ..transformer import ChordTransformer
+from .form import PHRASE_BARS
 from .session import Filling, Session, as_edited, evened
 
-# The critic chooses afresh for each passage of at most this many bars.
+# The critic chooses afresh for each passage of about this many bars.
 _PASSAGE_BARS = 16
 _TAKES_AT_ONCE = 8
 _TAKES_REMEMBERED = 64
@@ -74,4 +75,6 @@ def _free_passages(draft: Draft) -> Iterator[range]:
 
 
 def _passages(bars: range) -> list[range]:
-    return [bars[start : start + _PASSAGE_BARS] for start in range(0, len(bars), _PASSAGE_BARS)]
+    """A last one too short for a cadence is joined to the one before."""
+    starts = range(0, max(1, len(bars) - PHRASE_BARS + 1), _PASSAGE_BARS)
+    return [bars[start:stop] for start, stop in pairwise([*starts, len(bars)])]

@@ -1,0 +1,82 @@
+"""The model as one brief uses it: its prompt, palette, temperature and style. N is the number of candidates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from ..adapters import Adapter
+from ..encoding import (
+    BASS,
+    BOUNDARY,
+    FRAME,
+    IDEA,
+    LENGTH,
+    TENSIONS,
+    Conditioning,
+    Ints,
+)
+from ..operations import Floats
+from ..readout import Forecast, Outlook
+from ..sampling import draw, draw_details
+from ..suggesting import divergence
+from ..transformer import ChordTransformer
+from .palette import BARRED, Palette
+
+# A chord is the style's own where the style makes it this many nats likelier.
+STYLE_LIFT = 1.0
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Writer:
+    model: ChordTransformer
+    conditioning: Conditioning
+    palette: Palette
+    rng: Generator
+    adventure: float = 0.5
+    adapter: Adapter | None = None
+    threshold: float | None = None
+
+    @property
+    def temperature(self) -> float:
+        return 0.65 + 0.7 * self.adventure
+
+    @property
+    def urging(self) -> float:
+        """A style offers its chords and seldom forces them, so in a passage they are urged until one is heard."""
+        return 1.5 + 5 * (self.adapter.strength - 1) if self.adapter else 0.0
+
+    def idea_biases(self) -> Floats:
+        return np.asarray(self.palette.ideas + 1.6 * (self.adventure - 0.5) * self.palette.chromatic, np.float32)
+
+    def forecast(self, outlook: Outlook) -> tuple[Forecast, Mask, Mask]:
+        """The forecast to draw from, the [N, ideas] that are the style's own, and the [N] positions where it speaks."""
+        base = self.model.readout(outlook)
+        if self.adapter is None:
+            return base, np.zeros((len(base.ideas), BOUNDARY), bool), np.zeros(len(base.ideas), bool)
+        styled = self.model.readout(outlook, self.adapter)
+        speaks = divergence(styled, base) >= (self.threshold or 0)
+        ideas = np.where(speaks[:, None], styled.ideas, base.ideas)
+        return styled._replace(ideas=ideas), (ideas - base.ideas)[:, :BOUNDARY] > STYLE_LIFT, speaks
+
+    def chords(self, forecast: Forecast, ideas: Ints, own: Mask, previous: Ints, temperature: float) -> Ints:
+        """[N, fields] whole chords for [N] ideas. Those that are the style's `own` are not bound by the palette."""
+        readout, palette = self.model.readout, self.palette
+        plain = forecast._replace(adapter=None)
+        chords = np.zeros((len(ideas), 1, LENGTH), np.int64)
+        chord = chords[:, 0]
+        chord[:, IDEA] = ideas
+        scores = readout.next_field(plain, chords[..., :TENSIONS])[:, 0] + palette.tensions[ideas]
+        chord[:, TENSIONS] = draw(scores, temperature, self.rng)
+        chord[:, FRAME] = palette.frames[ideas, chord[:, TENSIONS]]
+        scores = readout.next_field(plain, chords[..., :BASS])[:, 0] + palette.basses[ideas]
+        # A chord that follows itself must at least move its bass.
+        repeats = np.flatnonzero((chord[:, :BASS] == previous[:, :BASS]).all(1))
+        scores[repeats, previous[repeats, BASS]] += BARRED / 2
+        chord[:, BASS] = draw(scores, temperature, self.rng)
+        if own.any():
+            chord[own] = draw_details(readout, forecast.select(np.flatnonzero(own)), ideas[own], temperature, self.rng)
+        return chord
