@@ -6,11 +6,13 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 from typing import Any
 
 import miditoolkit
 import mido
+import numpy as np
 from chorder import Dechorder
 
 from generation.corpus import Tune, load_corpus
@@ -28,6 +30,7 @@ from generation.music.midi.performance import read_midi
 from generation.music.progression import Progression
 
 _TIMED_SONGS = 8
+_FREE_SONGS = 25
 _RENDERED_TUNES = 150
 _USUAL_SONG = "| C | G/B | Am7 | F G7 |" * 24
 
@@ -54,6 +57,12 @@ def accuracy(songs: Sequence[LabelledSong]) -> dict[str, float]:
     return {"songs": len(songs), **figures} | ({"key": round(100 * sum(right) / len(right), 1)} if right else {})
 
 
+def to_bytes(track: mido.MidiTrack) -> bytes:
+    output = io.BytesIO()
+    mido.MidiFile(tracks=[track]).save(file=output)
+    return output.getvalue()
+
+
 def block_chords(progression: Progression, rng: Random) -> bytes:
     """Every tone of each chord in close position, over its bass."""
     track, rest, floor = mido.MidiTrack(), 0, rng.randint(52, 62)
@@ -65,9 +74,7 @@ def block_chords(progression: Progression, rng: Random) -> bytes:
             track.extend(mido.Message("note_on", note=p, time=0 if n else rest) for n, p in enumerate(pitches))
             track.extend(mido.Message("note_off", note=p, time=0 if n else ticks) for n, p in enumerate(pitches))
         rest = 0 if chord else rest + ticks
-    output = io.BytesIO()
-    mido.MidiFile(tracks=[track]).save(file=output)
-    return output.getvalue()
+    return to_bytes(track)
 
 
 def rendered(tunes: Sequence[Tune], write: Callable[[Progression, Random], bytes]) -> Iterator[LabelledSong]:
@@ -75,11 +82,30 @@ def rendered(tunes: Sequence[Tune], write: Callable[[Progression, Random], bytes
     for tune in rng.sample(tunes, min(_RENDERED_TUNES, len(tunes))):
         progression = replace(tune.progression, spans=tune.progression.spans[:32])
         labels = report_labels(Analysis.of_progression(progression).report())
-        yield LabelledSong(tune.name, write(progression, rng), labels, list[Label]())
+        yield LabelledSong(tune.name, write(progression, rng), labels, [])
 
 
 def export(progression: Progression, rng: Random) -> bytes:
     return to_midi(progression, random_arrangement(rng), markers=False)
+
+
+def played_freely(song: LabelledSong, rng: Random) -> LabelledSong:
+    """With a drifting tempo and loose attacks, recorded against a clock that was left at 120."""
+    notes = read_midi(song.midi).notes
+    written = np.arange(0, max(notes["end"].max(), song.chords[-1].end) + 4, 4.0)
+    pace = rng.uniform(0.8, 1.25)
+    played = np.cumsum([4 * pace * rng.uniform(0.94, 1.06) for _ in written])
+    events = []
+    for note in notes:
+        start, end = np.interp([note["start"], note["end"]], written, played) + rng.gauss(0, 0.012)
+        events += [(round(960 * start), note["pitch"], 80), (round(960 * end), note["pitch"], 0)]
+    events.sort()
+    track = mido.MidiTrack(
+        mido.Message("note_on", note=pitch, velocity=velocity, time=tick - before[0])
+        for before, (tick, pitch, velocity) in pairwise([(0, 0, 0), *events])
+    )
+    labels = [Label(*np.interp(label[:2], written, played), label.text) for label in song.chords]
+    return replace(song, midi=to_bytes(track), chords=labels)
 
 
 def cpu_seconds(work: Callable[[bytes], object], files: Sequence[bytes]) -> float:
@@ -120,5 +146,6 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         figures["speed"] |= {name: speed([song.midi for song in songs[:_TIMED_SONGS]]) for name, songs in sets.items()}
         unseen = [tune for tune in tunes if tune.split == args.split and tune.timed]
         sets |= {"block chords": list(rendered(unseen, block_chords)), "own exports": list(rendered(unseen, export))}
+        sets[f"{SONGS}, played freely"] = [played_freely(song, Random(song.name)) for song in sets[SONGS][:_FREE_SONGS]]
         figures["accuracy"] = {name: accuracy(songs) for name, songs in sets.items()}
     return figures

@@ -9,6 +9,7 @@ import shutil
 import sqlite3
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -70,7 +71,7 @@ def restore_backup(source: Path) -> None:
                     startup.migrate(SNAPSHOT)
                     _restore_files(archive)
                     _replace_rows()
-        except (zipfile.BadZipFile, KeyError, json.JSONDecodeError):
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, json.JSONDecodeError):
             raise CommandError(f"{source} is damaged, or is not a Chordsite backup.") from None
         except DatabaseError as error:
             raise CommandError(f"Nothing was restored: {error}") from None

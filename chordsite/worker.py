@@ -3,8 +3,10 @@
 import gc
 import os
 import sys
+import warnings
 
 import django
+from celery.exceptions import SecurityWarning
 
 from chordsite.celery import app
 from chordsite.supervisor import exit_with_parent
@@ -23,6 +25,8 @@ def main(queue: str) -> None:
     handlers.run_start_hooks(queue)
     gc.freeze()
     queueing.resend(queue)
+    # Run as root, as in many containers, Celery advises an option that `serve` does not have.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     app.Worker(
         hostname=f"{queue}@{worker.worker_name(os.getpid())}",
         queues=[queue],

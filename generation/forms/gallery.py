@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from generation.models.gallery import Complaint, ProgressionLink
-from generation.models.styles import NAME_LENGTH, Style, Visibility
+from generation.models.styles import MAX_TAGS, NAME_LENGTH, TAG_LENGTH, Style, Visibility
 from generation.music.charts import read_chart
 from generation.music.errors import MusicError, quoted
 from generation.music.keys import KEYS, Key
@@ -14,8 +14,6 @@ from generation.music.signature import Signature
 from generation.music.symbols import to_symbol
 from generation.services.gallery.search import Changes
 
-MAX_TAGS = 8
-TAG_LENGTH = 30
 MAX_PAGE = 10_000
 
 

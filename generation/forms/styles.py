@@ -107,7 +107,7 @@ class AuditionForm(forms.Form):
         min_value=0,
         max_value=20,
         widget=forms.NumberInput({"placeholder": "Off"}),
-        help_text="The style speaks only where it differs from the base by this much.",
+        help_text="It speaks only where it differs this much from the base.",
     )
 
 

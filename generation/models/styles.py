@@ -12,6 +12,8 @@ from generation.music.progression import Progression
 from generation.music.signature import Signature
 
 NAME_LENGTH = 80
+MAX_TAGS = 8
+TAG_LENGTH = 30
 TRAIN = "train_style"
 
 

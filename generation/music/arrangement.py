@@ -18,8 +18,9 @@ PROGRAMS = {"chords": 0, "arpeggio": 0, "bass": 32, "drums": 0}
 DRUMS = {"kick": (36, 92), "rim": (37, 76), "snare": (38, 82), "hat": (42, 60), "pedal": (44, 54), "ride": (51, 64)}
 CRASH = 49
 BASS_COMPASS = range(28, 42)
+_WALKING_COMPASS = range(28, 49)
 _PIANO_VELOCITY = (58, 68, 76)
-_PUSH_REACH = 0.5 + BEAT_TOLERANCE
+_EIGHTH = 0.5
 _SHORT_ATTACK = 0.4
 _SHORTEST_WITH_ENDING = 4
 _PHRASE_BARS = 8
@@ -110,7 +111,9 @@ class _Band:
             if pushed is not None:
                 hits[0] = hits[0]._replace(start=pushed, weight=1.0)
             last, pushed = hits[-1], None
-            if len(hits) > 1 and last.push and following and following.start - last.start < _PUSH_REACH:
+            # An attack closer than an eighth note to a change would stumble into it, so it is a push too.
+            reach = _EIGHTH + (BEAT_TOLERANCE if last.push else -BEAT_TOLERANCE)
+            if len(hits) > 1 and following and following.start - last.start < reach:
                 pushed = hits.pop().start
             for hit in hits:
                 yield from self._strike(harmony.voicing.upper, self._articulated(hit))
@@ -156,6 +159,8 @@ class _Band:
             walking = self.groove.walks and self._level(hits[-1].start) > 0
             if walking and following and len(hits) > 1 and not harmony.chord.bass:
                 goal = bass_pitch(following.chord.bass_pitch_class, root, BASS_COMPASS)
+                for step in range(1, len(pitches) - 1):
+                    pitches[step] = bass_pitch(pitches[step] % 12, (pitches[step - 1] + goal) // 2, _WALKING_COMPASS)
                 pitches[-1] = _approach(pitches[-2], goal)
             for hit, pitch in zip(hits, pitches, strict=True):
                 velocity = round(74 + 5 * self._level(hit.start) + 16 * hit.weight)
@@ -234,9 +239,11 @@ def _tenor(harmony: _Harmony) -> int | None:
 
 
 def _bass_note(role: str, root: int, chord: Chord) -> int:
-    """A slash chord keeps to its bass note."""
+    """The fifth goes below the root where the instrument can. A slash chord keeps to its bass note."""
     choices = {"root": (), "octave": (), "third": (4, 3, 5, 2), "fifth": (7, 6, 8)}[role]
     interval = next((interval for interval in choices if interval in chord.intervals and not chord.bass), 0)
+    if role == "fifth" and interval and root + interval - 12 in BASS_COMPASS:
+        interval -= 12
     return root + (12 if role == "octave" else interval)
 
 

@@ -46,7 +46,10 @@ def find_source(user: Person, session: SessionBase, asked: Mapping[str, str]) ->
     """Raises Http404 for whatever this person may not use, and MusicError for typed chords that cannot be read."""
     if "style" in asked:
         style = get_object_or_404(usable_styles(user, session), pk=_id(asked["style"]))
-        return Source(replace(style.target, title=style.name), style.topic, style.pk)
+        # The chord before the target comes too: the way into it is what the style teaches.
+        marked, signature = style.marked_signature.marked, style.signature
+        cued = Progression.of_chords(signature.chords[max(0, marked.start - 1) : marked.stop], signature.key)
+        return Source(replace(cued, title=style.name), style.topic, style.pk)
     if "shared" in asked:
         link = shared_link(asked["shared"].replace("\0", " "))
         return Source(replace(link.piece.progression, title=link.title), link.topic)

@@ -1,11 +1,11 @@
-from django.urls import path
+from django.urls import path, re_path
 
 from generation.views import gallery, sharing, style_pages
 
 urlpatterns = [
     path("gallery/", gallery.gallery, name="gallery"),
     path("gallery/compare/", style_pages.compare, name="compare"),
-    path("gallery/by/<str:username>/", gallery.author, name="author"),
+    re_path(r"^gallery/by/(?P<username>[\w.@+-]+)/$", gallery.author, name="author"),
     path("styles/<int:pk>/like/", gallery.like, name="style_like"),
     path("styles/<int:pk>/complain/", gallery.complain, name="style_complain"),
     path("styles/<int:pk>/share/", sharing.share_style, name="style_share"),

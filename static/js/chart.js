@@ -4,6 +4,9 @@ import { chordSymbol, numeral } from "./symbols.js";
 
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
 
+/** About how wide a cell's symbol is set, so that a full bar can shrink its type instead of overflowing. */
+const ems = (cell) => 1.1 + 0.38 * cell.symbol.length;
+
 function beatsPerBar(meter) {
   const [count, unit] = (meter ?? "4/4").split("/").map(Number);
   return unit === 8 && count % 3 === 0 ? count / 3 : count;
@@ -36,7 +39,7 @@ export class Chart {
       const beat = Math.max(usualBar, bar.end - bar.start) / beatsPerBar(score.meter);
       const node = el(
         "div",
-        { class: "bar", dataset: { number: number + 1, chords: Math.min(bar.cells.length, 4) } },
+        { class: "bar", dataset: { number: number + 1 }, vars: { "--ems": bar.cells.reduce((sum, cell) => sum + ems(cell), 0) } },
         bar.cells.map((cell) => this.#cell(cell, number, Math.max(1, Math.round((cell.end - cell.start) / beat)))),
       );
       this.#options.decorateBar?.(node, number);

@@ -20,6 +20,7 @@ export function mountScore(figure) {
   });
   chart.render(score).setMarks(score.marks ?? {});
   bindTransport(figure, player.follow(chart));
+  player.addEventListener("time", ({ detail }) => detail !== null && !figure.isConnected && player.stop());
   mounted.set(figure, { score, chart, player });
   return mounted.get(figure);
 }

@@ -13,7 +13,8 @@ const signed = (text) => text.split(/(#|b(?=b*(?:\d|$|[IViv])))/).map((part, at)
 
 const noteName = (name) => [name[0], ...[...name.slice(1)].map(sign)];
 
-const raised = (text) => text && el("sup", {}, signed(text));
+// A degree sign is already small and high, so raising it again would make it vanish.
+const raised = (text) => text && el("sup", {}, signed(text.replace("°", "o")));
 
 export const withAccidentals = (text) =>
   text.replace(/\b([A-G])(b+|#+)(?![a-z])/g, (_, letter, signs) => letter + SIGNS[signs[0]][1].repeat(signs.length));
@@ -41,7 +42,7 @@ export function numeral(text) {
   return el("span", attributes, signed(degree), raised(figures), applied && signed(applied));
 }
 
-const spaced = (engrave) => (text) => text.split(/\s+/).flatMap((word) => [engrave(word), " "]);
+const spaced = (engrave) => (text) => text.split(/\s+/).flatMap((word) => [" ", engrave(word)]).slice(1);
 
 const ENGRAVERS = {
   "data-chord": (text) => [chordSymbol(text)],

@@ -11,7 +11,7 @@ from generation.consumers.practice.messages import Message
 from generation.ml.adapters import Adapter
 from generation.ml.practice.replies import CHARTED_CHORDS, describe_readings, describe_room
 from generation.ml.practice.room import Played, Room
-from generation.ml.styles.files import STRENGTHS, TrainedStyle
+from generation.ml.styles.files import STRENGTHS
 from generation.ml.suggesting import REPLAYED_CHORDS
 from generation.ml.weights import base_model
 from generation.models.styles import Style
@@ -24,7 +24,7 @@ _CHORDS_READ_IN_A_STEP = 24
 class RoomConsumer(PracticeConsumer):
     room: Room | None = None
     style: Style | None = None
-    trained: TrainedStyle | None = None
+    trained: Adapter | None = None
     strength = 1.0
     guitar = False
 
@@ -34,7 +34,7 @@ class RoomConsumer(PracticeConsumer):
     @property
     def adapter(self) -> Adapter | None:
         trained = self.trained  # Read once: the event loop may withdraw it while the model's thread is here.
-        return trained.adapter(self.strength) if trained else None
+        return trained._replace(strength=self.strength) if trained else None
 
     async def set(self, message: Message) -> Reply:
         """The whole session: sent on connecting, and after an undo or a change of key, style or instrument."""
@@ -98,7 +98,7 @@ class RoomConsumer(PracticeConsumer):
             await database_sync_to_async(access.count_practice)(pk)
 
     @database_sync_to_async
-    def load(self, pk: int) -> tuple[Style, TrainedStyle]:
+    def load(self, pk: int) -> tuple[Style, Adapter]:
         style = get_object_or_404(access.usable_styles(self.scope["user"], self.scope["session"]), pk=pk)
         return style, access.load_style(style)
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from generation.music.playing.guitar import guitar_shape
 from generation.music.playing.naming import Reading
-from generation.music.symbols import to_symbol
 
 from ..adapters import Adapter
 from .room import Room
@@ -34,7 +33,7 @@ def describe_room(room: Room, adapter: Adapter | None, *, renamed: int, guitar: 
                 "confidence": offer.confidence,
                 "novel": offer.novel,
                 "reason": offer.reason,
-                "twins": [to_symbol(key.spell(twin.chord)) for twin in offer.idea.variants[1:]],
+                "twins": [names(twin.chord, key)["symbol"] for twin in offer.idea.variants[1:]],
                 "pitches": offer.pitches,
                 "guitar": fingering(guitar_shape(offer.idea.chord, held)) if guitar else None,
             }

@@ -9,7 +9,7 @@ from generation.music.charts import Chart, interpret_chart
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
 from generation.music.keyfinding import find_key
-from generation.music.keys import KEYS, Key
+from generation.music.keys import Key
 from generation.music.playing.judging import BASS_CEILING
 from generation.music.playing.naming import Reading, name_notes
 from generation.music.playing.reasons import reason
@@ -75,6 +75,11 @@ class Room:
         self.fixed_key = key
         self._listener = Listener(self.model, list(self.chords), Prompt(key=key))
 
+    @property
+    def has_context(self) -> bool:
+        """Without a chord or a fixed key, `key` is C major only for want of another."""
+        return bool(self.chords or self.fixed_key)
+
     def recent(self, count: int) -> list[Chord]:
         return [self.chords[at] for at in range(-min(count, len(self.chords)), 0)]
 
@@ -108,7 +113,7 @@ class Room:
         """Its progression has a key only if the text needs one or names one."""
         with suppress(MusicError):
             return interpret_chart(text, self.fixed_key)
-        return interpret_chart(text, self.key if self.chords or self.fixed_key else KEYS[0])
+        return interpret_chart(text, self.key)
 
     def readings(self, pitches: Sequence[int], adapter: Adapter | None, *, after_rootless: bool) -> list[Reading]:
         """What these notes may be, played here and now."""
@@ -119,7 +124,7 @@ class Room:
             expected = self._listener.probabilities(chords, adapter)
             return [1.0 if chord.sounds_like(held) else chance for chord, chance in zip(chords, expected, strict=True)]
 
-        return name_notes(pitches, chances if self.chords or self.fixed_key else None, after_rootless=after_rootless)
+        return name_notes(pitches, chances if self.has_context else None, after_rootless=after_rootless)
 
     def offers(self, adapter: Adapter | None) -> tuple[list[Offer], float]:
         """The likeliest next chords, and the style's divergence from the base here."""
@@ -127,7 +132,8 @@ class Room:
         before, offers = self.recent(2), []
         for idea in ranked:
             chord = self.key.spell(idea.chord)
-            offers.append(Offer(idea._replace(chord=chord), self._led(chord), reason(before, chord, self.key)))
+            why = reason(before, chord, self.key) if self.has_context else ""
+            offers.append(Offer(idea._replace(chord=chord), self._led(chord), why))
         return offers, novelty
 
     def _led(self, chord: Chord) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """A round of a drill as the page shows it, with a fresh lead-in from the model."""
 
+from functools import lru_cache
 from typing import Any
 
 from generation.music.chords import Chord, merge_repeats
@@ -19,7 +20,9 @@ LEAD_IN_CHORDS = 2
 _OPENING_CHORDS = 4  # The chords that a lead-in is chosen to fit.
 
 
+@lru_cache(maxsize=16384)
 def names(chord: Chord, key: Key, following: Chord | None = None) -> dict[str, Any]:
+    """Cached and shared, so never to be changed in place."""
     spelled = key.spell(chord)
     return {"harte": to_harte(spelled), "symbol": to_symbol(spelled), "numeral": to_numeral(spelled, key, following)}
 

@@ -15,7 +15,7 @@ FRAME = 0.5  # beats
 _LOOSE = 0.12  # beats by which a note may be early or late and not open a bar of its own
 _WALTZ = Meter(3, 4)
 # Log-odds a bar by which other bar lines must beat the file's.
-_TO_OVERRULE_STATED, _TO_OVERRULE_UNSTATED = 5.0, 1.5
+_TO_OVERRULE_STATED, _TO_OVERRULE_UNSTATED = 3.0, 1.0
 _ODD_BAR_COST = 7.0  # in free playing, where the tracker may gain or drop a beat
 _WALTZ_COST = 0.5  # a bar
 
@@ -93,7 +93,7 @@ def settle_bars(grid: Grid, downbeat: Floats, performance: Performance) -> Grid:
     meter, shift = max(options, key=lambda option: downbeat[lines(*option)].sum())
     gain = downbeat[lines(meter, shift)].sum() - downbeat[grid.bars].sum()
     stated = performance.meters and grid.clock is performance.clock
-    if gain < (_TO_OVERRULE_STATED if stated else _TO_OVERRULE_UNSTATED) * max(len(grid.bars), 3):
+    if gain < (_TO_OVERRULE_STATED if stated else _TO_OVERRULE_UNSTATED) * max(len(grid.bars), 5):
         return grid
     return replace(grid, bars=np.union1d([0], lines(meter, shift)), meter=meter)
 

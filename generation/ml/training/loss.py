@@ -24,4 +24,4 @@ def batch_loss(model: ChordTransformer, examples: Sequence[Example]) -> Tensor:
     weights[..., -1] *= np.array([[example.conditioning.timed] for example in examples])
 
     scores = model.readout.field_scores(model.readout(outlook), following.reshape(-1, 1, END))
-    return -(scores.flatten() @ model.ops.array(weights.ravel()))
+    return -(scores.flatten() * model.ops.array(weights.ravel())).sum()

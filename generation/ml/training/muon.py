@@ -1,6 +1,6 @@
 """Muon (Keller Jordan, 2024): momentum, with each matrix's update made nearly orthogonal.
 
-torch.optim.Muon works in bfloat16, which is four times slower on CPUs that have to emulate it.
+torch.optim.Muon always works in bfloat16, which many CPUs have to emulate.
 """
 
 import torch
@@ -21,9 +21,9 @@ def _orthogonal(matrix: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def muon_step(weight: Tensor, momentum: Tensor, rate: float, decay: float) -> None:
+def muon_step(weight: Tensor, momentum: Tensor, rate: float, decay: float, precision: torch.dtype) -> None:
     """Scaled so that AdamW's learning rates and weight decay suit it."""
     assert weight.grad is not None
     momentum.lerp_(weight.grad, 1 - _MOMENTUM)
-    update = _orthogonal(weight.grad.lerp(momentum, _MOMENTUM))
+    update = _orthogonal(weight.grad.lerp(momentum, _MOMENTUM).to(precision))
     weight.mul_(1 - rate * decay).sub_(update, alpha=rate * 0.2 * max(weight.shape) ** 0.5)

@@ -28,11 +28,13 @@ def normalise(x: Tensor) -> Tensor:
 
 
 def log_softmax(x: Tensor) -> Tensor:
-    return x.log_softmax(-1)
+    return x.float().log_softmax(-1)
 
 
 def attend(query: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
-    return functional.scaled_dot_product_attention(query, keys, values, bias, scale=1.0)
+    """In full precision, which for such small matrices is the faster."""
+    with torch.autocast(query.device.type, enabled=False):
+        return functional.scaled_dot_product_attention(query.float(), keys.float(), values.float(), bias, scale=1.0)
 
 
 def sum_rows(table: Tensor, indices: Ints) -> Tensor:

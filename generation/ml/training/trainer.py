@@ -49,6 +49,15 @@ def untrained_model(config: ModelConfig, seed: int) -> ChordTransformer:
     return ChordTransformer(config, {name: initial(name, shape) for name, shape in config.shapes().items()})
 
 
+def fast_precision() -> torch.dtype:
+    """bfloat16 multiplies four times faster where the hardware has it, and four times slower where it is emulated."""
+    if torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.bfloat16 if native else torch.float32
+
+
 class Trainer:
     """Muon for the hidden matrices and AdamW for the rest, on a GPU if there is one."""
 
@@ -57,6 +66,7 @@ class Trainer:
             torch.set_default_device("cuda")
         # Recall weights underflow, and arithmetic on denormal floats is many times slower.
         torch.set_flush_denormal(True)
+        self.precision = fast_precision()
         self.schedule = schedule
         self.step = 0
         self.weights = {name: torch.tensor(weight, requires_grad=True) for name, weight in start.weights.items()}
@@ -84,7 +94,8 @@ class Trainer:
         for examples in batches(tunes, self.schedule.positions, random.Random(seed)):
             if self.step >= self.schedule.steps:
                 return
-            loss = batch_loss(self.model, examples)
+            with torch.autocast(self.weights["tokens"].device.type, enabled=self.precision == torch.bfloat16, dtype=torch.bfloat16):
+                loss = batch_loss(self.model, examples)
             (loss / self.schedule.positions).backward()
             self._update()
             yield loss.item() / sum(len(example.rows) for example in examples)
@@ -97,7 +108,7 @@ class Trainer:
             group["lr"] = rate * group["pace"]
         self.adam.step()
         for name, momentum in self.momenta.items():
-            muon_step(self.weights[name], momentum, rate, self.schedule.weight_decay)
+            muon_step(self.weights[name], momentum, rate, self.schedule.weight_decay, self.precision)
         for name, weight in self.weights.items():
             weight.grad = None
             # The average reaches back over about a tenth of the steps so far.

@@ -49,6 +49,7 @@ class _Channel:
     drums: bool
     program: int = 0
     tuning: int = 0
+    silenced: int = 0  # the tick of the last all-notes-off
     parameter: tuple[int, int] = (127, 127)
     keys: dict[tuple[int, int], "_Key"] = field(default_factory=dict)  # by track and pitch
     held: set["_Key"] = field(default_factory=set)
@@ -116,7 +117,8 @@ class _Synthesiser:
     def _control(self, channel: _Channel, tick: int, track: int, control: int, value: int) -> None:
         if control in (_SUSTAIN, _RESET_CONTROLLERS):
             channel.pedals[track].append((tick, control == _SUSTAIN and value >= 64))
-        elif control in _SILENCERS:
+        elif control in _SILENCERS and tick > channel.silenced:
+            channel.silenced = tick
             # Notes that start on this very tick belong to the next chord, whichever event was written first.
             ended = [key for key in channel.held if not key.presses or key.presses[0].start < tick]
             for key in ended:

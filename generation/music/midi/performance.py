@@ -77,13 +77,13 @@ def read_midi(data: bytes) -> Performance:
     notes = np.array(rows, NOTE)
     for column in ("start", "end", "ring"):
         notes[column] = clock.to_seconds(notes[column] / beat)
-    marked = [(tick / beat, meta.text) for tick, meta in metas if meta.type == "marker"]
+    markers = {tick / beat: meta.text for tick, meta in metas if meta.type == "marker"}
     return Performance(
         notes=notes[np.argsort(notes["start"], kind="stable")],
         tracks=_describe(parts, events),
         clock=clock,
         meters=_meters(metas, beat) if events.division > 0 else (),
-        markers=tuple((float(clock.to_seconds(at)), _text(text)) for at, text in marked),
+        markers=tuple(zip(clock.to_seconds(list(markers)).tolist(), map(_text, markers.values()), strict=True)),
         notices=tuple(events.notices),
     )
 

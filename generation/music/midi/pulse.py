@@ -35,7 +35,7 @@ def steady_clock(performance: Performance) -> Clock | None:
     straight = np.mean([(fit[n] * np.exp(-2j * np.pi * n * delays)).real for n in (2, 4)], axis=0)
     best = int(straight.argmax())
     in_place = max(fit[2].real + fit[4].real, fit[3].real + fit[6].real) / 2
-    beyond_chance = np.clip(2.6 / np.sqrt(len(times)), 0.12, 0.85)
+    beyond_chance = np.clip(2.6 / np.sqrt(len(times)), 0.28, 0.85)
     if straight[best] > max(beyond_chance, 0.4) and (in_place < 0.6 * straight[best] or fit[2].real < -0.15):
         return clock.starting_at(float(delays[best]))
     return clock if max(value.real for value in fit.values()) > beyond_chance else None

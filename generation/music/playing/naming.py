@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from generation.music.chords import Chord
@@ -12,7 +12,7 @@ from generation.music.qualities import FAMILIES, family_of
 
 MAX_PITCH_CLASSES = 8
 READINGS = 4
-_CANDIDATES = 12
+_CANDIDATES = 8
 
 _FAMILY_COSTS = {
     **dict.fromkeys(("maj", "min", "7", "min7", "maj7", "5"), 0.0),
@@ -88,16 +88,22 @@ def _chord(root: int, intervals: frozenset[int], bass: int) -> Chord:
     return Chord.from_pitch_classes(root, (root + interval for interval in intervals), root + bass)
 
 
-@lru_cache(maxsize=4096)
-def _candidates(pitch_classes: frozenset[int], bass: int, low: bool) -> list[tuple[float, Reading]]:
+@cache
+def _over_c(above_bass: frozenset[int], low: bool) -> list[tuple[float, Reading]]:
+    """The cheapest readings of these intervals, with C as the lowest note."""
     found = []
-    for step in range(12):
-        root = (bass + step) % 12
-        played = frozenset((pitch_class - root) % 12 for pitch_class in pitch_classes)
+    for root in range(12):
+        played = frozenset((interval - root) % 12 for interval in above_bass)
         rootless = 0 not in played
-        for cost, chord in (_rootless if rootless else _rooted)(root, -step % 12, played, low):
+        for cost, chord in (_rootless if rootless else _rooted)(root, -root % 12, played, low):
             found.append((cost, Reading(chord, rootless)))
     return sorted(found, key=lambda candidate: candidate[0])[:_CANDIDATES]
+
+
+@lru_cache(maxsize=4096)
+def _candidates(pitch_classes: frozenset[int], bass: int, low: bool) -> list[tuple[float, Reading]]:
+    over_c = _over_c(frozenset((pitch_class - bass) % 12 for pitch_class in pitch_classes), low)
+    return [(cost, Reading(chord.transposed(bass), rootless)) for cost, (chord, rootless) in over_c]
 
 
 def name_notes(

@@ -66,7 +66,7 @@ def _resolution(earlier: Chord | None, last: Chord, chord: Chord, key: Key) -> s
     if up == 0 and last.family in ("sus4", "7sus4") and 4 in chord.intervals and 5 not in chord.intervals:
         return "resolves the suspension"
     if up == 5 and _is_dominant_seventh(last) and _is_dominant_seventh(chord):
-        return "the next dominant round the circle of fifths"
+        return "next in a chain of dominants"
     if chord.family not in _MAJOR + _MINOR:
         return ""
     dominant = _is_dominant_seventh(last) or (step == 7 and last.family == "maj")
@@ -95,9 +95,9 @@ def _approach(last: Chord, chord: Chord, key: Key) -> str:
     if _is_dominant_seventh(chord) and (after_its_two or _step(chord, key) == 1):
         return f"tritone substitute for {key.spell_note((root + 6) % 12)}7"
     if chord.family in ("dim", "dim7") and (chord.bass_pitch_class - last.bass_pitch_class) % 12 == 1:
-        return "passing diminished: the bass rises a semitone"
+        return "diminished, on a rising bass"
     if up == 0 and (last.family, chord.family) in (("min", "minmaj7"), ("minmaj7", "min7"), ("min7", "min6")):
-        return "line cliché: one voice falls a semitone"
+        return "line cliché: one voice falls"
     return ""
 
 

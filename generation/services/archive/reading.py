@@ -99,7 +99,7 @@ class Importer:
             if created in known:
                 self.already_here += 1
             else:
-                known[created] = self.save(section, self.build(section, record), created)
+                known[created] = self.save(section, self.build(section, record), record, created)
                 self.added[section.folder] += 1
             self.ids[section.model, name.partition("/")[2].removesuffix(".json")] = known[created]
         except limits.LimitExceeded:
@@ -117,18 +117,17 @@ class Importer:
         # An empty list or object is a fair value for JSON, though a form would ask for more.
         stated = {field for field in section.fields if record[field] not in ({}, [])}
         row.clean_fields(exclude={field.name for field in row._meta.fields} - stated)
-        section.check(row)
+        section.check(row, record)
         return row
 
-    def save(self, section: Section, row: Owned, created: datetime) -> int:
+    def save(self, section: Section, row: Owned, record: dict[str, Any], created: datetime) -> int:
         if (size := row.measure()) > self.room:
             raise limits.LimitExceeded(
                 "Your storage is full, so only part of the archive was imported. Make room and import it again."
             )
         with row.keeping_files_only_if_saved():
-            row.save()
+            section.save(row, record)
             section.model._base_manager.filter(pk=row.pk).update(created=created)
-            section.after_save(row)
         self.room -= size
         return int(row.pk)
 
@@ -174,6 +173,8 @@ def _within_limits(data: dict[str, Any]) -> dict[str, Any]:
     """Stored progressions are trusted everywhere else, wherever in a row they lie. A long one costs a bar at a time."""
     if {"spans", "meter"} <= data.keys():
         progression = Progression.from_dict(data)
+        if not isinstance(progression.title, str):
+            raise TypeError(progression.title)
         lengths = [progression.tempo, *progression.bar_lengths, *(span.beats for span in progression.spans)]
         if not all(0 < length <= MAX_BEATS for length in lengths) or progression.tempo < 1:
             raise MusicError("It has a tempo, bar or chord of an impossible length.")

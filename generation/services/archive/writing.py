@@ -32,7 +32,7 @@ def write_archive(member: User, out: IO[bytes]) -> None:
 
 def _write_row(archive: zipfile.ZipFile, section: Section, row: Owned) -> None:
     record = {name: getattr(row, name) for name in ("created", *section.fields)}
-    record |= {link: getattr(row, f"{link}_id") for link in section.links}
+    record |= {link: getattr(row, f"{link}_id") for link in section.links} | section.extras(row)
     for field in row.file_fields():
         if stored := getattr(row, field).name:
             name = safe_file_name(section.file_name(row)).encode()[-NAME_BYTES:].decode(errors="ignore")

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from django.db import transaction
-
 from accounts.models import User
 from generation.limits import check_storage
 from generation.ml.adapters import Adapter
@@ -73,8 +71,8 @@ def import_style(owner: User, name: str, data: bytes) -> Style:
     return _saved(new_style(owner, name, recipe), trained)
 
 
-@transaction.atomic
 def _saved(style: Style, trained: TrainedStyle) -> Style:
-    install(style, trained)
-    save_style(style)
+    with style.keeping_files_only_if_saved():
+        install(style, trained)
+        save_style(style)
     return style

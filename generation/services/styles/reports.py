@@ -21,7 +21,7 @@ EXAMPLE_TEMPO = 150
 @jobs.handler("report_style", Queue.TRAINING, deadline=120)
 def measure(run: jobs.Run) -> None:
     style: Style = run.subject
-    trained = TrainedStyle(load_style(style).tensors, style.base_hash, losses=style.report["losses"])
+    trained = TrainedStyle(load_style(style).tensors, style.base_hash, losses=style.report.get("losses", []))
     report = make_report(base_model(), trained, Recipe.from_dict(style.recipe))
     with run.commit() as fresh:
         if fresh.version == style.version:

@@ -77,6 +77,7 @@ export class Instrument {
     const lights = new Map(hand?.pitches.map((pitch) => [pitch, "hand"]));
     for (const pitch of next?.pitches ?? []) lights.set(pitch, lights.has(pitch) ? "stay" : "move");
     for (const pitch of wrong) lights.set(pitch, "wrong");
+    this.#root.classList.toggle("leading", Boolean(next));
     this.#part("piano").hidden = this.guitar;
     this.#part("fretboard").hidden = !this.guitar;
     if (this.guitar) this.#fretboard.show((next ?? hand)?.guitar, next ? "move" : "hand", next && hand?.guitar, this.#chosen);

@@ -14,7 +14,7 @@ const CHORD_SECONDS = (4 * 60) / setup.tempo;
 let previewed = null;
 
 const instrument = new Instrument(setup.guitar, {
-  chord: ({ id, notes }) => session.play({ notes, strike: id }),
+  chord: ({ id, notes }) => play({ notes, strike: id }),
   rest: () => {},
   switched: () => session.set({ guitar: instrument.guitar }),
 });
@@ -27,7 +27,7 @@ const ideas = new Ideas(part("ideas"), {
   },
   choose(idea) {
     instrument.sound(idea);
-    session.play({ chord: idea.harte, notes: instrument.pitchesOf(idea) });
+    play({ chord: idea.harte, notes: instrument.pitchesOf(idea) });
   },
 });
 
@@ -53,6 +53,12 @@ const session = new Session(setup, {
     chooseStyle(null);
   },
 });
+
+/** Playing takes over from a replay, unless that is looping. */
+function play(action) {
+  if (player.playing && !player.loop) player.stop();
+  session.play(action);
+}
 
 function say(text, failed = false) {
   part("remark").textContent = text;
@@ -130,7 +136,7 @@ part("type").addEventListener("submit", (event) => {
   const text = typed.value.trim();
   typed.value = "";
   if (/^\d$/.test(text)) ideas.choose(text - 1);
-  else if (text) session.play({ text });
+  else if (text) play({ text });
 });
 part("style").addEventListener("change", (event) => chooseStyle(Number(event.target.value) || null));
 part("strength").addEventListener("input", (event) => session.set({ strength: setup.strengths[event.target.value] }));
