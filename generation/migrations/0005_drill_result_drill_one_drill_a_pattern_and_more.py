@@ -7,47 +7,66 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('generation', '0004_archiveimport_composition_take'),
+        ("generation", "0004_archiveimport_composition_take"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Drill',
+            name="Drill",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('created', models.DateTimeField(auto_now_add=True)),
-                ('stored_bytes', models.PositiveBigIntegerField(default=0, editable=False)),
-                ('title', models.CharField(max_length=200)),
-                ('progression_data', models.JSONField()),
-                ('pattern', models.CharField(editable=False, max_length=64)),
-                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("stored_bytes", models.PositiveBigIntegerField(default=0, editable=False)),
+                ("title", models.CharField(max_length=200)),
+                ("progression_data", models.JSONField()),
+                ("pattern", models.CharField(editable=False, max_length=64)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Result',
+            name="Result",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('day', models.DateField()),
-                ('tonic', models.PositiveSmallIntegerField(validators=[django.core.validators.MaxValueValidator(11)])),
-                ('change', models.PositiveSmallIntegerField()),
-                ('tries', models.PositiveIntegerField()),
-                ('right', models.PositiveIntegerField()),
-                ('seconds', models.FloatField(validators=[django.core.validators.MinValueValidator(0)])),
-                ('fluency', models.FloatField(validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
-                ('hint', models.PositiveSmallIntegerField(validators=[django.core.validators.MaxValueValidator(3)])),
-                ('last_answer', models.CharField(blank=True, max_length=32)),
-                ('drill', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='results', to='generation.drill')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("day", models.DateField()),
+                ("tonic", models.PositiveSmallIntegerField(validators=[django.core.validators.MaxValueValidator(11)])),
+                ("change", models.PositiveSmallIntegerField()),
+                ("tries", models.PositiveIntegerField()),
+                ("right", models.PositiveIntegerField()),
+                ("seconds", models.FloatField(validators=[django.core.validators.MinValueValidator(0)])),
+                (
+                    "fluency",
+                    models.FloatField(
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1),
+                        ]
+                    ),
+                ),
+                ("hint", models.PositiveSmallIntegerField(validators=[django.core.validators.MaxValueValidator(3)])),
+                ("last_answer", models.CharField(blank=True, max_length=32)),
+                (
+                    "drill",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="results", to="generation.drill"
+                    ),
+                ),
             ],
         ),
         migrations.AddConstraint(
-            model_name='drill',
-            constraint=models.UniqueConstraint(fields=('owner', 'pattern'), name='one_drill_a_pattern'),
+            model_name="drill",
+            constraint=models.UniqueConstraint(fields=("owner", "pattern"), name="one_drill_a_pattern"),
         ),
         migrations.AddConstraint(
-            model_name='result',
-            constraint=models.UniqueConstraint(fields=('drill', 'tonic', 'change', 'day'), name='one_result_a_day'),
+            model_name="result",
+            constraint=models.UniqueConstraint(fields=("drill", "tonic", "change", "day"), name="one_result_a_day"),
         ),
     ]

@@ -1,5 +1,6 @@
 """The one progression type: chords with lengths, in bars. Beats are quarter notes in every meter."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -16,7 +17,7 @@ from .keys import Key
 FORMAT_VERSION = 1
 # Lengths such as a third of a bar do not add up exactly.
 BEAT_TOLERANCE = 1e-3
-_MOST_BEATS = 200_000
+MAX_BEATS = 50_000
 
 
 class Meter(NamedTuple):
@@ -188,9 +189,11 @@ class Progression:
         if data["version"] != FORMAT_VERSION:
             raise MusicError("This progression was saved by a newer Chordsite.")
         # This may come from an uploaded file, and bars are counted out one by one.
-        lengths = [beats for _, beats in data["spans"]] + data["bar_lengths"]
-        if not all(beats > 0 for beats in lengths) or sum(lengths) > _MOST_BEATS or not 1 <= data["tempo"] <= 10_000:
-            raise MusicError("This progression is damaged: its lengths or tempo are impossible.")
+        for lengths in ([beats for _, beats in data["spans"]], data["bar_lengths"]):
+            if not all(beats > 0 for beats in lengths) or sum(lengths) > MAX_BEATS:
+                raise MusicError("This progression has a bar or chord of an impossible length.")
+        if not 1 <= data["tempo"] < math.inf or not isinstance(data["title"], str):
+            raise MusicError("This progression has an impossible tempo or title.")
         return cls(
             spans=tuple(Span(parse_harte(label), beats) for label, beats in data["spans"]),
             key=Key.parse(data["key"]) if data["key"] else None,

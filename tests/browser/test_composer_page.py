@@ -95,6 +95,7 @@ def test_words_fill_the_form_and_takes_are_edited_from_the_keyboard(member_page)
     page.get_by_role("button", name="Save to library").click()
     page.get_by_role("link", name="Open the piece").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("Pop in D major")
+    expect(page.locator("#chart .bar")).to_have_count(len(original))
     assert bars(page) == original
     page.goto("/compose/history/")
     page.get_by_role("link", name="Pop in D major").click()

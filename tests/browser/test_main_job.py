@@ -44,7 +44,7 @@ def test_a_visitor_signs_up_uploads_generates_listens_and_downloads(page):
     assert {sum(message.time for message in track) for track in file.tracks} == {16 * file.ticks_per_beat}
     read_back = analyze_file(download.value.path().read_bytes(), "take.mid")
     shown = merge_repeats(map(parse_symbol, symbols(page)))
-    assert read_back[0].progression.merged().chords == shown
+    assert read_back.progression.merged().chords == shown
 
     page.get_by_role("link", name="History").click()
     expect(page.get_by_role("link", name="After ballad")).to_have_count(1)

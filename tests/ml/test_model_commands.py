@@ -30,7 +30,7 @@ def test_suggest_answers_every_line_in_order_and_goes_on_after_a_bad_one():
     first, bad, last = map(json.loads, done.stdout.splitlines())
     assert first["chords"] == ["D:min7", "G:7"] and [len(ranked) for ranked in first["next"]] == [3, 3]
     assert mir_eval.chord.encode(first["next"][0][0]["harte"])[0] == 7
-    assert "Xm7" in bad["error"] and done.returncode and done.stderr.startswith("Line 2")
+    assert "Xm7" in bad["error"] and done.returncode and done.stderr.splitlines()[-1].startswith("Line 2")
     assert last["chords"] == ["C:maj", "C:maj", "N", "Bb:7"] and last["next"][0] == last["next"][2] != last["next"][3]
 
 

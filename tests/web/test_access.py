@@ -108,6 +108,7 @@ ALLAUTH = {
     *("account_email", "account_email_verification_sent", "account_confirm_email", "account_confirm_login_code"),
     *("account_change_password", "account_set_password", "account_reset_password", "account_reset_password_done"),
     *("account_reset_password_from_key", "account_reset_password_from_key_done"),
+    *("account_request_reauthentication_code", "account_confirm_reauthentication_code"),
 }
 # Pages that anyone of these may open, but that must not show another member's rows, whatever the query names.
 LISTS = ["home", "gallery", "library", "styles", "style_new", "composer", "composer_history", "practice", "drill"]

@@ -131,9 +131,12 @@ def test_what_is_no_usable_archive_is_refused_at_once(send, settings, content, w
     assert not ArchiveImport.objects.exists()
 
 
-def test_an_import_stops_at_the_quota_and_carries_on_when_there_is_room(alice, bob, two_pieces, send, settings):
-    settings.STORAGE_QUOTA_BYTES = two_pieces[0].stored_bytes * 2 - 1
+def test_an_import_stops_at_the_quota_and_carries_on_when_there_is_room(alice, bob, send, settings):
+    pieces = [library.add_text(alice.pk, "Dm7 G7 C", title)[0] for title in ("First", "Second")]
+    kept = library.add_text(bob.pk, "C F G", "Kept")[0]
+    room = pieces[0].stored_bytes * 3 // 2
+    bob.pieces.filter(pk=kept.pk).update(stored_bytes=settings.STORAGE_QUOTA_BYTES - room)
     content = zipped(entries_of(alice))
-    assert "storage is full" in send(content) and bob.pieces.count() == 1
-    settings.STORAGE_QUOTA_BYTES *= 10
+    assert "storage is full" in send(content) and bob.pieces.count() == 2
+    kept.delete()
     assert "1 item was here already" in send(content) and bob.pieces.count() == 2

@@ -24,6 +24,8 @@ _CHANGE_WEIGHT = 0.6
 _OFF_DOWNBEAT_COST, _OFF_BEAT_COST = 0.5, 1.0
 _BASS_CHANGE_COST = 1.5
 _KEY_CHANGE_COST, _FOREIGN_NOTE_COST = 90.0, 1.5
+# For each frame. They settle a key against its relative, which has the same notes.
+_MINOR_KEY_BONUS, _LAST_CHORD_BONUS = 0.3, 0.6
 
 
 class Run(NamedTuple):
@@ -101,9 +103,11 @@ def decode_chords(logits: Logits, features: Floats, grid: Grid, *, rests: bool =
     return runs
 
 
-def decode_keys(logits: Logits, features: Floats, grid: Grid) -> list[tuple[int, Key]]:
+def decode_keys(logits: Logits, features: Floats, grid: Grid, last: Chord) -> list[tuple[int, Key]]:
     """The frame on which each key starts. The network's view is wide, so foreign notes place a change exactly."""
     foreign = features[:, :, SOUNDING] @ _OUT_OF_KEY
-    by_bar = np.add.reduceat(_log_softmax(logits.key) - _FOREIGN_NOTE_COST * foreign, grid.bars)
+    home = Key.from_pitch_class(last.root.pitch_class, last.has_minor_third)
+    bonus = [_MINOR_KEY_BONUS * key.minor + _LAST_CHORD_BONUS * (key == home) for key in _KEYS]
+    by_bar = np.add.reduceat(_log_softmax(logits.key) - _FOREIGN_NOTE_COST * foreign + bonus, grid.bars)
     path = _best_path(by_bar, np.full(len(by_bar), _KEY_CHANGE_COST))
     return [(int(grid.bars[bar]), _KEYS[path[bar]]) for bar in _starts(path)]

@@ -18,6 +18,7 @@ _WALTZ = Meter(3, 4)
 _TO_OVERRULE_STATED, _TO_OVERRULE_UNSTATED = 3.0, 1.0
 _ODD_BAR_COST = 7.0  # in free playing, where the tracker may gain or drop a beat
 _WALTZ_COST = 0.5  # a bar
+_CHANGE_WEIGHT = 0.5  # in a file with no meter, a change of chord speaks for a bar line too
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ def opening_grid(performance: Performance) -> Grid:
     return Grid(clock, np.array([*edges, final]), np.array(bars), max(lengths, key=lengths.__getitem__))
 
 
-def settle_bars(grid: Grid, downbeat: Floats, performance: Performance) -> Grid:
-    """`downbeat` is each frame's log-odds of opening a bar."""
+def settle_bars(grid: Grid, downbeat: Floats, change: Floats, performance: Performance) -> Grid:
+    """`downbeat` and `change` are each frame's log-odds of opening a bar and a chord."""
     if grid.tracked:
         return _free_bars(grid, downbeat)
     size = round(grid.meter.quarters / FRAME)
@@ -87,6 +88,8 @@ def settle_bars(grid: Grid, downbeat: Floats, performance: Performance) -> Grid:
     def lines(meter: Meter, shift: int) -> NDArray[np.int64]:
         return np.arange(shift, grid.frames, round(meter.quarters / FRAME))
 
+    if not performance.meters:
+        downbeat = downbeat + _CHANGE_WEIGHT * np.maximum(change, 0)
     # 4/4 is also what a sequencer writes when nobody has set the meter.
     meters = [grid.meter, _WALTZ] if grid.meter == COMMON_TIME else [grid.meter]
     options = [(meter, shift) for meter in meters for shift in range(round(meter.quarters / FRAME))]

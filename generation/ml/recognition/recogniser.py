@@ -31,7 +31,7 @@ def recognise(
     edges = opening.clock.to_seconds(opening.edges)
     features = frame_features(notes, edges)
     logits = listen(weights or load_weights(), features)
-    grid = settle_bars(opening, logits.downbeat, performance)
+    grid = settle_bars(opening, logits.downbeat, logits.change, performance)
 
     notices = list(performance.notices)
     if grid.tracked:
@@ -52,7 +52,7 @@ def recognise(
         key = find_key(progression.chords, [span.beats for span in progression.spans if span.chord])
         progression = replace(progression, key=key)
     else:
-        (_, key), *changes = decode_keys(logits, features, grid)
+        (_, key), *changes = decode_keys(logits, features, grid, progression.chords[-1])
         later = tuple((float(grid.edges[frame] - grid.edges[first]), key) for frame, key in changes)
         progression = replace(progression, key=key, key_changes=later)
     clock = grid.clock.starting_at(float(grid.edges[first]))

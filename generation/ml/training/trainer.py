@@ -94,7 +94,9 @@ class Trainer:
         for examples in batches(tunes, self.schedule.positions, random.Random(seed)):
             if self.step >= self.schedule.steps:
                 return
-            with torch.autocast(self.weights["tokens"].device.type, enabled=self.precision == torch.bfloat16, dtype=torch.bfloat16):
+            with torch.autocast(
+                self.weights["tokens"].device.type, enabled=self.precision == torch.bfloat16, dtype=torch.bfloat16
+            ):
                 loss = batch_loss(self.model, examples)
             (loss / self.schedule.positions).backward()
             self._update()

@@ -11,7 +11,7 @@ from generation.music.charts.limits import MAX_BARS, MAX_CHORDS, MAX_TEMPO, MAX_
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
 from generation.music.keys import Key
-from generation.music.progression import BEAT_TOLERANCE, Meter, Progression, Span
+from generation.music.progression import BEAT_TOLERANCE, MAX_BEATS, Meter, Progression, Span
 
 Change = tuple[float, Chord | None]  # the beat within the bar, from 0, and the chord that starts there
 Item = TypeVar("Item")
@@ -93,6 +93,7 @@ def assemble(
         elif bar.key and (not keys or bar.key != keys[-1][1]):
             keys.append((start, bar.key))
         start += bar.length
+    check_limit(start, MAX_BEATS, "beats")
     if not any(changes.values()):
         raise MusicError("There are no chords in it.")
     meter = meter or Counter(bar.meter for bar in bars).most_common(1)[0][0]

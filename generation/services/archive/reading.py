@@ -30,7 +30,7 @@ from generation.services.archive.sections import FORMAT_VERSION, MANIFEST, SECTI
 MAX_ENTRIES = 200_000
 MAX_ENTRY_BYTES = 16 * 2**20
 MAX_NUMBER = 2**53
-MAX_BARS = MAX_BEATS = 50_000
+MAX_BARS = 50_000
 MAX_PROBLEMS_SHOWN = 10
 DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),
@@ -121,14 +121,14 @@ class Importer:
         return row
 
     def save(self, section: Section, row: Owned, record: dict[str, Any], created: datetime) -> int:
-        if (size := row.measure()) > self.room:
+        if row.measure() > self.room:
             raise limits.LimitExceeded(
                 "Your storage is full, so only part of the archive was imported. Make room and import it again."
             )
         with row.keeping_files_only_if_saved():
             section.save(row, record)
             section.model._base_manager.filter(pk=row.pk).update(created=created)
-        self.room -= size
+        self.room -= row.stored_bytes
         return int(row.pk)
 
 
@@ -173,11 +173,6 @@ def _within_limits(data: dict[str, Any]) -> dict[str, Any]:
     """Stored progressions are trusted everywhere else, wherever in a row they lie. A long one costs a bar at a time."""
     if {"spans", "meter"} <= data.keys():
         progression = Progression.from_dict(data)
-        if not isinstance(progression.title, str):
-            raise TypeError(progression.title)
-        lengths = [progression.tempo, *progression.bar_lengths, *(span.beats for span in progression.spans)]
-        if not all(0 < length <= MAX_BEATS for length in lengths) or progression.tempo < 1:
-            raise MusicError("It has a tempo, bar or chord of an impossible length.")
-        if progression.beats > min(MAX_BEATS, MAX_BARS * progression.meter.quarters):
+        if progression.beats > MAX_BARS * progression.meter.quarters:
             raise MusicError("It is longer than any piece may be.")
     return data

@@ -154,7 +154,9 @@ class Drills(Section[Drill]):
 
     def save(self, row: Drill, record: Record) -> None:
         """Results for chords that the member already drills join that drill, where its own days come first."""
-        row.pk = Drill.objects.filter(owner=row.owner, pattern=pattern_of(row.exercise)).values_list("pk", flat=True).first()
+        row.pk = (
+            Drill.objects.filter(owner=row.owner, pattern=pattern_of(row.exercise)).values_list("pk", flat=True).first()
+        )
         if row.pk is None:
             row.save()
         Result.objects.bulk_create(self.results(row, record), ignore_conflicts=True)
