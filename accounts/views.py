@@ -15,22 +15,16 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from accounts.forms import DeleteForm, ImportForm, ProfileForm
-from accounts.models import User
 from chordsite import upload_ticket
 from generation import limits
 from generation.music.errors import MusicError
 from generation.services.archive.reading import import_archive, start_import
 from generation.services.archive.writing import write_archive
-from generation.views.helpers import once
-
-
-def _member(request: HttpRequest) -> User:
-    assert isinstance(request.user, User)
-    return request.user
+from generation.views.helpers import member_of, once
 
 
 def _profile_page(request: HttpRequest, **forms: ProfileForm | ImportForm) -> HttpResponse:
-    member = _member(request)
+    member = member_of(request)
     context = {
         "form": ProfileForm(instance=member),
         "import_form": ImportForm(),
@@ -48,7 +42,7 @@ def _profile_page(request: HttpRequest, **forms: ProfileForm | ImportForm) -> Ht
 def profile(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _profile_page(request)
-    form = ProfileForm(request.POST, instance=_member(request))
+    form = ProfileForm(request.POST, instance=member_of(request))
     if not form.is_valid():
         return _profile_page(request, form=form)
     form.save()
@@ -60,7 +54,7 @@ def profile(request: HttpRequest) -> HttpResponse:
 @require_POST
 def export(request: HttpRequest) -> StreamingHttpResponse:
     limits.check_rate("account", request)
-    member = _member(request)
+    member = member_of(request)
     file = tempfile.SpooledTemporaryFile(settings.MEGABYTE)  # noqa: SIM115 - closed once it has been sent
     write_archive(member, file)
     name = f"chordsite-{member.username}-{timezone.localdate()}.zip"
@@ -84,7 +78,7 @@ def import_(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             limits.check_rate("account", request)
-            start_import(_member(request), form.cleaned_data["archive"])
+            start_import(member_of(request), form.cleaned_data["archive"])
         except MusicError as error:
             form.add_error("archive", str(error))
         else:
@@ -94,7 +88,7 @@ def import_(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def delete(request: HttpRequest) -> HttpResponse:
-    member = _member(request)
+    member = member_of(request)
     form = DeleteForm(member, request.POST if request.method == "POST" else None)
     if form.is_bound:
         limits.check_rate("account", request)

@@ -104,7 +104,8 @@ def played_freely(song: LabelledSong, rng: Random) -> LabelledSong:
         mido.Message("note_on", note=pitch, velocity=velocity, time=tick - before[0])
         for before, (tick, pitch, velocity) in pairwise([(0, 0, 0), *events])
     )
-    labels = [Label(*np.interp(label[:2], written, played), label.text) for label in song.chords]
+    times = np.interp([label[:2] for label in song.chords], written, played)
+    labels = [Label(start, end, label.text) for (start, end), label in zip(times, song.chords, strict=True)]
     return replace(song, midi=to_bytes(track), chords=labels)
 
 

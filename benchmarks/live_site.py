@@ -105,6 +105,11 @@ class LiveSite:
         supervisor = psutil.Process(self.process.pid)
         return sum(process.memory_info().rss for process in [supervisor, *supervisor.children()]) / 2**20
 
+    def wait_until_training_rests(self) -> None:
+        """A new site trains its example styles, which would slow whatever is timed."""
+        (trainer,) = self.children("training")
+        wait_for(lambda: all(trainer.cpu_percent(0.5) < 8 for _ in range(4)), "training to end")
+
     def visitor(self) -> "Client":
         return Client(self.url)
 
@@ -145,7 +150,7 @@ class Client(requests.Session):
             raise RuntimeError(f"{path} answered {response.status_code}:\n{response.text}")
         # Signing in changes the token.
         del self.cookies["csrftoken"]
-        self.headers["X-CSRFToken"] = self.cookies["csrftoken"] = response.cookies["csrftoken"]
+        self.headers["X-CSRFToken"] = self.cookies["csrftoken"] = str(response.cookies["csrftoken"])
 
     def socket_options(self, path: str) -> dict[str, Any]:
         """The arguments for websockets' `connect`, sync or async."""

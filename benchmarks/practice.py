@@ -4,7 +4,7 @@ import argparse
 import asyncio
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from random import Random
 from statistics import median
@@ -15,8 +15,10 @@ import torch
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
-from benchmarks.live_site import Client, LiveSite, temporary_site, wait_for
+from benchmarks.live_site import Client, LiveSite, temporary_site
+from benchmarks.musician import id_of, start_teaching, teach
 from benchmarks.plain_gpt import PlainGPT
+from benchmarks.timing import milliseconds
 from generation.ml.adapters import Adapter
 from generation.ml.practice.replies import describe_readings, describe_room
 from generation.ml.practice.room import Room
@@ -32,8 +34,8 @@ LONG_SESSION = 2000
 SOCKETS, STYLES = 200, 20
 _LOAD_SECONDS = 10
 _REPLY_SECONDS = 10
-_TAUGHT = "Fmaj7 Em7 Dm7 C Bb9#11 Fmaj7 Em7 Am F#m7b5 Dm7b5/F Em7 Am F Em7 A7 Dm7 C#m7"
-_PHRASES = (_TAUGHT, "Dm7b5 G7b9 Cm6 Ab13 G7", "C G/B Am Em/G F C/E Dm7 G7sus4", "Cmaj7 C#dim7 Dm9 Db7 C6 A7#5")
+_REFERENCE = "Fmaj7 Em7 Dm7 C Bb9#11 Fmaj7 Em7 Am F#m7b5 Dm7b5/F Em7 Am F Em7 A7 Dm7 C#m7"
+_PHRASES = (_REFERENCE, "Dm7b5 G7b9 Cm6 Ab13 G7", "C G/B Am Em/G F C/E Dm7 G7sus4", "Cmaj7 C#dim7 Dm9 Db7 C6 A7#5")
 
 
 def music(seed: int) -> Iterator[Chord]:
@@ -45,12 +47,6 @@ def music(seed: int) -> Iterator[Chord]:
 
 def notes_of(chord: Chord) -> tuple[int, ...]:
     return voice_chord(chord).pitches
-
-
-def milliseconds(work: Callable[..., object], *arguments: Any) -> float:
-    start = time.perf_counter()
-    work(*arguments)
-    return 1000 * (time.perf_counter() - start)
 
 
 def step(room: Room, notes: Sequence[int], adapter: Adapter) -> str:
@@ -124,7 +120,7 @@ async def crowd(site: LiveSite, owners: list[tuple[Client, int]]) -> dict[str, A
     quiet = await load(players)
     megabytes = (web.memory_info().rss - before) / 2**20 / SOCKETS
     for member, _ in owners:
-        teach(member)
+        start_teaching(member)
     (trainer,) = site.children("training")
     spent = trainer.cpu_times().user
     training = await load(players)
@@ -137,27 +133,16 @@ def created(member: Client, path: str, **request: Any) -> int:
     return int(member.post(path, allow_redirects=False, **request).headers["Location"].split("/")[-2])
 
 
-def teach(member: Client) -> int:
-    form = {"name": "Pair", "typed": _TAUGHT, "passages": '{"typed": [[8, 9]]}', "strategy": "generated"}
-    return created(member, "/styles/new/", data=form | {"depth": 4, "seed": 0})
-
-
-def wait_until_training_rests(site: LiveSite) -> None:
-    """A new site trains its example styles, which would slow everything that is timed here."""
-    (trainer,) = site.children("training")
-    wait_for(lambda: all(trainer.cpu_percent(0.5) < 8 for _ in range(4)), "training to end")
-
-
 def run(args: argparse.Namespace) -> dict[str, Any]:
     torch.set_num_threads(1)
     with temporary_site() as site:
         members = [site.sign_up() for _ in range(STYLES)]
-        first = teach(members[0])
-        wait_until_training_rests(site)
+        first = id_of(teach(members[0]))
+        site.wait_until_training_rests()
         # Each upload is a style of its own, which the server loads and holds apart.
         file = members[0].get(f"/styles/{first}/download/").content
         owners = [(member, created(member, "/styles/upload/", files={"file": ("Pair", file)})) for member in members]
-        wait_until_training_rests(site)
+        site.wait_until_training_rests()
 
         plain = PlainGPT()
         baseline = median(milliseconds(plain.sample, CONTEXT) for _ in range(15))

@@ -29,6 +29,8 @@ DRAIN_SECONDS = 30
 class CappedRequest(WebRequest):
     """Twisted receives and parses a whole body before Django sees any of it, so the cap has to be here."""
 
+    content: Any
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs, parsePOSTFormSubmission=False)
         self.received = 0
@@ -56,7 +58,7 @@ class CappedRequest(WebRequest):
         body = f"That is too much to send at once: the limit is {self.limit // settings.MEGABYTE} MB.\n"
         head = f"HTTP/1.1 413 Content Too Large\r\nContent-Type: text/plain\r\nContent-Length: {len(body)}\r\n"
         self.transport.write(f"{head}Connection: close\r\n\r\n{body}".encode())
-        reactor.callLater(DRAIN_SECONDS, self.transport.abortConnection)  # type: ignore[attr-defined]
+        asyncio.get_running_loop().call_later(DRAIN_SECONDS, self.transport.abortConnection)
 
     def process(self) -> None:
         if self.refused:
@@ -116,7 +118,7 @@ class CappedServer(Server):
         self.listener.setblocking(False)
         # Connections inherit this. Nagle's algorithm would hold the second of two quick messages for 40 ms.
         self.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        reactor.adoptStreamPort(self.listener.fileno(), self.listener.family, CappedFactory(self))  # type: ignore[attr-defined]
+        reactor.adoptStreamPort(self.listener.fileno(), self.listener.family, CappedFactory(self))
 
 
 def main(listener: socket.socket) -> None:

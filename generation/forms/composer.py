@@ -89,7 +89,7 @@ class ComposeForm(forms.Form):
         data = self.cleaned_data
         key = str(Key.parse(f"{data['tonic']} {data['mode']}"))
         seed = secrets.randbelow(RANDOM_SEEDS) if data["seed"] is None else data["seed"]
-        values = data | {"key": key, "seed": seed}
+        values: dict[str, Any] = data | {"key": key, "seed": seed}
         return Brief(**{field.name: values[field.name] for field in fields(Brief)})
 
 

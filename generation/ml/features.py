@@ -179,7 +179,8 @@ def _longest_match(patterns: NDArray[np.uint16], recallable: NDArray[np.bool_], 
 @lru_cache(maxsize=2 * WINDOW)
 def _decay_weights(new: int, reach: int) -> NDArray[np.float64]:
     back = distances(new, reach)
-    return np.stack([np.round(1000 * decay**back) * (back >= 0) for decay in _DECAYS], 1).reshape(-1, reach)
+    weights = [np.round(1000 * decay**back) * (back >= 0) for decay in _DECAYS]
+    return np.stack(weights, 1, dtype=np.float64).reshape(-1, reach)
 
 
 def _profile(earlier: Ints, roots: Ints, root: Ints, new: int) -> tuple[NDArray[np.float32], Ints]:

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import operations
 from .adapters import Adapter
@@ -60,10 +61,10 @@ class Outlook(NamedTuple):
     recalled: Array  # [N, IDEA_RECALLS, IDEAS] log counts
     detail_weights: Array  # [N, DETAIL_RECALLS, T]
     frames: Ints  # [N, 3] current root, likeliest scale, mode
-    earlier: Ints  # [N, T, fields]
+    earlier: NDArray[np.uint8]  # [N, T, fields]
 
     def select(self, positions: Ints | slice) -> "Outlook":
-        return Outlook(*(part[positions] for part in self))
+        return Outlook._make(part[positions] for part in self)
 
     @classmethod
     def join(cls, outlooks: Sequence["Outlook"], ops: ModuleType = operations) -> "Outlook":
@@ -79,7 +80,7 @@ class Outlook(NamedTuple):
                 )
             )
         *floats, frames, earlier = zip(*widened, strict=True)
-        return cls(*map(ops.concatenate, floats), np.concatenate(frames), np.concatenate(earlier))
+        return cls._make([*map(ops.concatenate, floats), np.concatenate(frames), np.concatenate(earlier)])
 
 
 class Forecast(NamedTuple):

@@ -52,7 +52,7 @@ class Piece(Owned):
     def __str__(self) -> str:
         return self.title
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if self.analysis_data:
             analysis = self.analysis
             progression = analysis.progression

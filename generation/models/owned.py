@@ -36,7 +36,7 @@ class Owned(models.Model):
     class Meta:
         abstract = True
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         files = self.file_fields()
         rows = type(self)._base_manager.filter(pk=self.pk)
         before = set(rows.values_list(*files).first() or ()) if files and self.pk else set()

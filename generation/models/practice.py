@@ -32,7 +32,7 @@ class Drill(Owned):
     def __str__(self) -> str:
         return self.title
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         self.pattern = pattern_of(self.exercise)
         super().save(**options)
 

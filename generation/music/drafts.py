@@ -173,7 +173,7 @@ def spans_between(progression: Progression, start: float, end: float) -> list[tu
 
 
 def up_to_last_chord(piece: Progression) -> Progression:
-    """A piece ready to be continued or reworked: closing silence is dropped, and its last chord lasts to the bar line."""
+    """Ready to be continued or reworked: closing silence is dropped, and the last chord lasts to the bar line."""
     last = max(index for index, span in enumerate(piece.spans) if span.chord)
     cut = replace(piece, spans=piece.spans[: last + 1])
     filled = Span(cut.spans[-1].chord, cut.bar_lines[-1] - cut.starts[-2])

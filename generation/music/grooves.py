@@ -4,6 +4,7 @@ import math
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -27,7 +28,6 @@ class _Step(NamedTuple):
     time: float
     sign: str
     weight: float
-    level: int
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,9 @@ class Groove:
         hits: list[Hit] = []
         end = progression.beats
         for step in reversed(list(self._steps(part, progression, levels))):
-            if step.sign in _ATTACKS[: step.level + 1] + _PUSHES[: step.level + 1]:
+            if step.sign != ".":
                 hits.append(Hit(step.time, end, step.weight, step.sign in _PUSHES))
-                end = step.time
-            elif step.sign == "." and step.level > 0:
-                end = step.time
+            end = step.time
         return hits[::-1]
 
     def _steps(self, part: str, progression: Progression, levels: Sequence[int]) -> Iterator[_Step]:
@@ -62,12 +60,12 @@ class Groove:
         turn = -int(pickup)
         for start, end, level in zip(starts, lines[1:], levels, strict=True):
             for kind, length in _stretches(end - start, meter):
-                pattern = self.patterns[kind].get(part, "-")
-                for step in range(math.ceil(length / STEP - BEAT_TOLERANCE)):
+                pattern, stop = self.patterns[kind].get(part, "-"), min(start + length, progression.beats)
+                signs = _signs(pattern, turn * _STEPS_IN_BAR[kind] % len(pattern), length, level)
+                for step, sign in signs:
                     time = start + (step * STEP if kind == "six" else self._swung(step * STEP))
-                    if 0 <= time < min(start + length, progression.beats) - BEAT_TOLERANCE:
-                        sign = pattern[(turn * _STEPS_IN_BAR[kind] + step) % len(pattern)]
-                        yield _Step(time, sign, _weight(step, kind), level)
+                    if 0 <= time < stop - BEAT_TOLERANCE:
+                        yield _Step(time, sign, _weight(step, kind))
                 start += length
                 turn += 1
 
@@ -75,6 +73,14 @@ class Groove:
         pair = 2 * self.swing_unit
         whole, part = divmod(beat / pair, 1)
         return pair * (whole + (2 * part * self.swing if part <= 0.5 else 1 - 2 * (1 - part) * (1 - self.swing)))
+
+
+@lru_cache(maxsize=4096)
+def _signs(pattern: str, first: int, length: float, level: int) -> list[tuple[int, str]]:
+    """The steps of a stretch on which something starts or stops at this energy."""
+    heard = {*_ATTACKS[: level + 1], *_PUSHES[: level + 1], *"." * (level > 0)}
+    steps = range(math.ceil(length / STEP - BEAT_TOLERANCE))
+    return [(step, sign) for step in steps if (sign := pattern[(first + step) % len(pattern)]) in heard]
 
 
 def _stretches(quarters: float, meter: Meter) -> Iterator[tuple[str, float]]:

@@ -61,6 +61,7 @@ def _bass(root: Note, text: str | None) -> int:
     return (Note.parse(text).pitch_class - root.pitch_class) % 12
 
 
+@lru_cache(maxsize=16384)
 def to_harte(chord: Chord | None) -> str:
     if chord is None:
         return "N"

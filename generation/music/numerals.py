@@ -8,6 +8,7 @@ of the bass (`V/7`). The figures 64, 65, 43 and 42 are inversions.
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from .chords import Chord
 from .errors import MusicError, quoted
@@ -91,6 +92,7 @@ def _sign(key: Key, degree: Degree, raised: bool) -> str:
     return next(sign for sign in signs if _step(key, degree.number, sign, raised) == note)
 
 
+@lru_cache(maxsize=16384)
 def to_numeral(chord: Chord | None, key: Key, following: Chord | None = None) -> str:
     """D7 in C major is `V7/V`, or `II7` if the following chord is known and is not its goal."""
     if chord is None:

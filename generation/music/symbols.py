@@ -93,6 +93,7 @@ def ambiguity(symbol: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=16384)
 def to_symbol(chord: Chord | None) -> str:
     if chord is None:
         return "N.C."

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from django.conf import settings
 
+from generation.music.export.synthesiser import synthesise
+
 FULL_VELOCITY = 127
 # Room for a note's release and reverberation to die before the next one.
 GAP_SECONDS = 1.0
@@ -63,12 +65,11 @@ def package_folder(name: str) -> Path:
 @cache
 def sample_sheet(name: str) -> SampleSheet:
     """One mono WAV that holds an instrument's samples end to end."""
-    import midirenderer
     import numpy as np
 
     instrument = INSTRUMENTS[name]
     midi, starts = _notes_in_turn(instrument)
-    with wave.open(io.BytesIO(midirenderer.render_wave_from(soundfont_path().read_bytes(), midi))) as rendered:
+    with wave.open(io.BytesIO(synthesise(midi, soundfont_path()))) as rendered:
         rate = rendered.getframerate() // instrument.decimation
         group = rendered.getnchannels() * instrument.decimation
         frames = np.frombuffer(rendered.readframes(rendered.getnframes()), "<i2")

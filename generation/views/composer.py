@@ -1,7 +1,5 @@
 """The composer's page and history."""
 
-from typing import cast
-
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
@@ -10,7 +8,6 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts.models import User
 from generation.forms.composer import ComposeForm, first_error, initial_values, read_words
 from generation.forms.take_edits import TakeSettings
 from generation.limits import check_rate
@@ -20,7 +17,7 @@ from generation.music.errors import MusicError
 from generation.music.export.formats import FORMATS
 from generation.services import composer
 from generation.services.styles import access
-from generation.views.helpers import once, owned
+from generation.views.helpers import member_of, once, owned
 
 RECENT = 5
 PAGE_SIZE = 20
@@ -70,7 +67,7 @@ def generate(request: HttpRequest) -> HttpResponse:
         return refusal(first_error(form), field=next(iter(form.errors)))
     data = form.cleaned_data
     piece = owned(request, _pieces(request), data["piece"]) if data["piece"] else None
-    member = cast(User, request.user)
+    member = member_of(request)
     if piece and "rework" in request.POST:
         try:
             composition = composer.rework(member, form.brief(), data["words"], piece, data["style"])

@@ -13,6 +13,7 @@ from generation.models.gallery import Complaint, Like
 from generation.models.styles import Style
 from generation.services.gallery.search import Page, search
 from generation.services.styles import access
+from generation.views.helpers import member_of
 
 
 def usable(request: HttpRequest, pk: int) -> Style:
@@ -54,7 +55,7 @@ def like(request: HttpRequest, pk: int) -> HttpResponse:
     if request.POST.get("liked") == "no":
         Like.objects.filter(member=request.user.pk, style=style).delete()
     else:
-        Like.objects.get_or_create(member=request.user, style=style)
+        Like.objects.get_or_create(member=member_of(request), style=style)
     return redirect(style)
 
 
@@ -66,6 +67,6 @@ def complain(request: HttpRequest, pk: int) -> HttpResponse:
     if not form.is_valid():
         return render(request, "gallery/complain.html", {"style": style, "form": form})
     check_rate("report", request)
-    Complaint.objects.update_or_create({**form.cleaned_data, "resolved": False}, member=request.user, style=style)
+    Complaint.objects.update_or_create({**form.cleaned_data, "resolved": False}, member=member_of(request), style=style)
     messages.success(request, "Thank you. The staff of this site will look at it.")
     return redirect(style)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django.core.cache import cache
 from django.db.models import Model, QuerySet
@@ -13,6 +13,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
+from accounts.models import User
 from generation.events import BROKER_ERRORS
 from generation.services.file_names import safe_file_name
 
@@ -20,6 +21,11 @@ Row = TypeVar("Row", bound=Model)
 View = Callable[..., HttpResponse]
 
 REPLAY_SECONDS = 60
+
+
+def member_of(request: HttpRequest) -> User:
+    """Behind `login_required`."""
+    return cast(User, request.user)
 
 
 def owned(request: HttpRequest, rows: type[Row] | QuerySet[Row], pk: int) -> Row:

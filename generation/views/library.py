@@ -13,7 +13,7 @@ from generation.forms.library import TypedPieceForm
 from generation.models.library import Piece
 from generation.music.errors import MusicError, quoted
 from generation.services import library as pieces
-from generation.views.helpers import once, owned
+from generation.views.helpers import member_of, once, owned
 
 PAGE_SIZE = 25
 _FORM_OVERHEAD = 2**20  # bytes of a request that are not its files
@@ -60,7 +60,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     for file in files:
         try:
             limits.check_rate("upload", request)
-            added.append(pieces.add_file(request.user.pk, file.name or "", file))
+            added.append(pieces.add_file(member_of(request).pk, file.name or "", file))
         except MusicError as error:
             refused.setdefault(str(error), []).append(file.name or "")
     for reason, names in refused.items():
@@ -80,7 +80,7 @@ def type_chords(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             limits.check_rate("upload", request)
-            added = pieces.add_text(request.user.pk, **form.cleaned_data)
+            added = pieces.add_text(member_of(request).pk, **form.cleaned_data)
         except MusicError as error:
             form.add_error("text", str(error))
         else:

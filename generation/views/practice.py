@@ -28,7 +28,7 @@ from generation.music.symbols import to_symbol
 from generation.services import drills
 from generation.services.library import save_progression
 from generation.services.styles.access import style_choices
-from generation.views.helpers import download, once, owned
+from generation.views.helpers import download, member_of, once, owned
 
 _LISTED = 50
 _GUITAR = {"tuning": TUNING, "frets": HIGHEST_FRET}
@@ -57,7 +57,7 @@ def room(request: HttpRequest) -> HttpResponse:
 def save(request: HttpRequest) -> HttpResponse:
     check_rate("upload", request)
     try:
-        piece = save_progression(request.user, SessionForm(request.POST).progression())  # type: ignore[arg-type]
+        piece = save_progression(member_of(request), SessionForm(request.POST).progression())
     except MusicError as error:
         return JsonResponse({"error": str(error)}, status=400)
     return JsonResponse({"title": piece.title, "url": piece.get_absolute_url()})

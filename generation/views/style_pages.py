@@ -85,7 +85,8 @@ def compare(request: HttpRequest) -> HttpResponse:
     if "a" not in asked and styles:
         asked["a"] = str(next(iter(styles)))
     if not (asked.get("piece") or asked.get("chords")) and asked.get("a", "").isdecimal():
-        asked["chords"] = " ".join(map(to_symbol, styles[int(asked["a"][:18])].signature.chords))
+        signature = styles[int(asked["a"][:18])].signature
+        asked["chords"] = f"Key: {signature.key}\n{' '.join(map(to_symbol, signature.chords))}"
 
     form = CompareForm(asked, list(styles.values()), request.user.pk)
     context: dict[str, Any] = {"form": form}
@@ -93,7 +94,7 @@ def compare(request: HttpRequest) -> HttpResponse:
         check_rate("render", request)
         sides = [styles.get(form.cleaned_data[name]) for name in ("a", "b")]
         try:
-            one, other = (style and _adapter(style, form.cleaned_data["strength"]) for style in sides)
+            one, other = (_adapter(style, form.cleaned_data["strength"]) if style else None for style in sides)
         except MusicError as error:
             form.add_error(None, str(error))
             return render(request, "gallery/compare.html", context)

@@ -1,7 +1,6 @@
 """A member's own styles: teaching, keeping and copying them."""
 
 from pathlib import PurePath
-from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -9,7 +8,6 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from accounts.models import User
 from generation.forms.gallery import NameForm
 from generation.forms.styles import TeachForm
 from generation.limits import check_rate, check_storage
@@ -21,7 +19,7 @@ from generation.music.score import score
 from generation.services import sharing
 from generation.services.styles import access, copies, insight, lessons, training
 from generation.views.gallery import usable
-from generation.views.helpers import download, once, owned
+from generation.views.helpers import download, member_of, once, owned
 
 
 @login_required
@@ -37,7 +35,7 @@ def styles(request: HttpRequest) -> HttpResponse:
 @once
 def teach(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     """A new style, or with a pk the next version of one."""
-    member = cast(User, request.user)
+    member = member_of(request)
     style = None if pk is None else owned(request, Style, pk)
     posted = request.POST if request.method == "POST" else None
     form = TeachForm(member.pk, posted, style, request.GET.getlist("piece"))
@@ -64,7 +62,7 @@ def lesson(request: HttpRequest) -> HttpResponse:
         progression, notes = (
             lessons.read_typed(request.GET.get("chords", ""))
             if source == lessons.TYPED
-            else Chart(lessons.read_source(cast(User, request.user).pk, source))
+            else Chart(lessons.read_source(member_of(request).pk, source))
         )
     except MusicError as error:
         # Half-typed chords are no failure of the request.
@@ -105,7 +103,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         return redirect("styles")
     name = " ".join(PurePath(file.name or "").stem.split())[:NAME_LENGTH] or "Untitled"
     try:
-        return redirect(copies.import_style(cast(User, request.user), name, file.read(MAX_FILE_BYTES + 1)))
+        return redirect(copies.import_style(member_of(request), name, file.read(MAX_FILE_BYTES + 1)))
     except MusicError as error:
         messages.error(request, f"{quoted(file.name or name)} was not added. {error}")
         return redirect("styles")
@@ -130,7 +128,7 @@ def fork(request: HttpRequest, pk: int) -> HttpResponse:
     parent = usable(request, pk)
     check_rate("render", request)
     try:
-        style = copies.fork(parent, cast(User, request.user))
+        style = copies.fork(parent, member_of(request))
     except MusicError as error:
         messages.error(request, str(error))
         return redirect(parent)

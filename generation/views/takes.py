@@ -1,13 +1,10 @@
 """Editing, regenerating, saving and downloading one take. Each answers the editor's script."""
 
-from typing import cast
-
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts.models import User
 from generation.forms.composer import first_error
 from generation.forms.take_edits import EDITS, ChordEdit
 from generation.limits import check_rate, check_storage
@@ -19,7 +16,7 @@ from generation.services.library import save_progression
 from generation.services.sound import soundfont_path
 from generation.services.styles import access
 from generation.views.composer import refusal
-from generation.views.helpers import download, once, owned
+from generation.views.helpers import download, member_of, once, owned
 
 STALE = "This take was changed somewhere else. It is now up to date: make your edit again."
 
@@ -94,7 +91,7 @@ def save(request: HttpRequest, pk: int) -> HttpResponse:
     music = composer.chosen_music(owned(request, Take, pk), "with_piece" in request.POST)
     if not music.progression.chords:
         return refusal("There are no chords to save.")
-    piece = save_progression(cast(User, request.user), music.progression)
+    piece = save_progression(member_of(request), music.progression)
     return JsonResponse({"url": piece.get_absolute_url()})
 
 

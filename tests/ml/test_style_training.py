@@ -160,5 +160,5 @@ def test_a_target_is_found_as_written_before_it_is_found_in_another_key():
     piece = read_chart("C Dm7 G7 G7 C Em7 A7 D")
     assert find_target([piece], read_chart("Em9 A13").chords) == Target(0, 5, 6)
     assert find_target([piece], read_chart("Fm7 Bb7").chords) == Target(0, 1, 2)
-    with pytest.raises(MusicError, match="Cdim7 Db.* is not in the piece"):
+    with pytest.raises(MusicError, match=r"Cdim7 Db.* is not in the piece"):
         find_target([piece], read_chart("Cdim7 Db").chords)

@@ -89,7 +89,7 @@ def settle_bars(grid: Grid, downbeat: Floats, change: Floats, performance: Perfo
         return np.arange(shift, grid.frames, round(meter.quarters / FRAME))
 
     if not performance.meters:
-        downbeat = downbeat + _CHANGE_WEIGHT * np.maximum(change, 0)
+        downbeat = downbeat + np.float32(_CHANGE_WEIGHT) * change.clip(min=0)
     # 4/4 is also what a sequencer writes when nobody has set the meter.
     meters = [grid.meter, _WALTZ] if grid.meter == COMMON_TIME else [grid.meter]
     options = [(meter, shift) for meter in meters for shift in range(round(meter.quarters / FRAME))]

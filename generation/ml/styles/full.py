@@ -26,6 +26,7 @@ def train_fully(model: ChordTransformer, recipe: Recipe) -> ChordTransformer:
     for _ in range(_STEPS):
         chosen = rng.integers(len(passages), size=_PASSAGES_A_STEP)
         optimizer.zero_grad()
-        batch_loss(learner, [Example(*passages[index].encoded(rng), ends=False) for index in chosen]).backward()
+        encoded = (passages[index].encoded(rng) for index in chosen)
+        batch_loss(learner, [Example(rows, conditioning, ends=False) for rows, conditioning in encoded]).backward()
         optimizer.step()
     return ChordTransformer(model.config, {name: weight.detach().numpy() for name, weight in weights.items()})

@@ -91,7 +91,7 @@ class Source:
             known,
             energy=label_energy(len(chords), measures),
             complexity=label_complexity(chords, known.key),
-            ending=known.key and label_ending(chords, following, known.key),
+            ending=label_ending(chords, following, known.key) if known.key else None,
         )
         prompt = replace(
             _thinned(labelled, rng, 0.7),

@@ -45,7 +45,7 @@ def track_beats(notes: Notes) -> Clock:
     """Follow free playing by dynamic programming (Ellis, 2007). Beat 0 is at or before the first note."""
     times, weights = _attacks(notes)
     samples = np.round((times - times[0]) / _STEP).astype(int)
-    impulses = np.bincount(samples, weights)
+    impulses = np.bincount(samples, weights).astype(np.float64)
     period = _beat_period(impulses)
     gaps = np.arange(round(period * 0.6), round(period * 1.6))
     bend = _STIFFNESS * np.log(gaps / period) ** 2

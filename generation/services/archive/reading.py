@@ -18,6 +18,7 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import DataError, IntegrityError
+from django.forms import modelform_factory
 
 from accounts.models import User
 from generation import jobs, limits
@@ -137,7 +138,7 @@ def _open(file: IO[bytes]) -> tuple[zipfile.ZipFile, dict[str, Any]]:
         archive = zipfile.ZipFile(file)
         manifest = _read_json(archive, MANIFEST)
         newer = manifest["version"] > FORMAT_VERSION
-        User._meta.get_field("bio").formfield().clean(manifest["bio"] + "")
+        modelform_factory(User, fields=["bio"]).base_fields["bio"].clean(manifest["bio"] + "")
     except DAMAGE:
         raise MusicError("That is not an archive from Chordsite. Choose the zip file as it was downloaded.") from None
     if newer:

@@ -55,7 +55,7 @@ def _step(first: Chord, second: Chord) -> int:
 def chord_terms(chords: Sequence[Chord], key: Key | None, broadly: bool = False) -> list[str]:
     """A term for each change, or for a lone chord: by degree given a key, else by step."""
     terms = []
-    for group in list(pairwise(chords)) or [tuple(chords)]:
+    for group in pairwise(chords) if len(chords) > 1 else [chords]:
         place = f"d:{_degree(group[0], key)}" if key else "s:"
         step = _step(group[0], group[-1])
         names = [{chord.family, _triad(chord)} if broadly else {chord.family} for chord in group]
