@@ -24,6 +24,12 @@ def chordsite(*arguments, text=None):
     return subprocess.run([*CHORDSITE, *map(str, arguments)], input=text, capture_output=True, encoding="utf-8")
 
 
+def test_suggest_takes_any_line_ending_and_is_not_failed_by_a_blank_line():
+    done = chordsite("suggest", "--json", text="Dm7 G7\rC F\n \n")
+    answers = [json.loads(line).get("chords") for line in done.stdout.splitlines()]
+    assert (done.returncode, answers) == (0, [["D:min7", "G:7"], ["C:maj", "F:maj"], None])
+
+
 def test_suggest_answers_every_line_in_order_and_goes_on_after_a_bad_one():
     lines = "\ufeffDm7 G7\r\nC Xm7\nC C N.C. bVII7\n"
     done = chordsite("suggest", "--each", "--top", "3", "--key", "C major", "--json", text=lines)

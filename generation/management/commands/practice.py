@@ -10,7 +10,7 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.utils.termcolors import colorize
 
-from generation.management.base import ChordsiteCommand
+from generation.management.base import ChordsiteCommand, standard_input
 from generation.ml.practice.room import Offer, Room
 from generation.ml.styles.files import STRENGTHS, open_style
 from generation.music.chords import Chord
@@ -99,9 +99,8 @@ class Command(ChordsiteCommand):
 
 
 def _lines() -> Iterator[str]:
-    if interactive := sys.stdin.isatty():
+    if interactive := standard_input().isatty():
         import readline  # noqa: F401 (gives `input` its history and editing keys)
-    sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")  # type: ignore[union-attr]
     with suppress(EOFError):
         while True:
             if line := input("> " * interactive).strip():

@@ -1,7 +1,6 @@
 """Rank the chords that could come next."""
 
 import json
-import sys
 from argparse import ArgumentParser
 from itertools import accumulate
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from generation.management.arguments import between
-from generation.management.base import ChordsiteCommand, describe
+from generation.management.base import ChordsiteCommand, describe, standard_input
 from generation.ml.styles.files import STRENGTHS, open_style
 from generation.ml.suggesting import Suggestion, suggest
 from generation.music.charts import interpret_chart
@@ -49,13 +48,15 @@ class Command(ChordsiteCommand):
         self.model, self.adapter = open_style(options["style"], STRENGTHS[options["strength"]])
         typed = [" ".join(options["progression"])] if options["progression"] else None
         failures = []
-        for number, text in enumerate(typed or (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer), 1):
+        for number, text in enumerate(typed or standard_input(), 1):
             try:
                 self._answer(text)
             except MusicError as error:
-                failures.append(describe(error) if typed else f"Line {number}: {describe(error)}")
+                # A blank line gets its answer, so that input and output stay in step, but fails nothing.
+                failure = describe(error) if typed else f"Line {number}: {describe(error)}"
+                failures += [failure] * bool(typed or text.strip())
                 if options["json"] or not typed:
-                    self.stdout.write(json.dumps({"error": describe(error)}) if options["json"] else failures[-1])
+                    self.stdout.write(json.dumps({"error": describe(error)}) if options["json"] else failure)
             self.stdout.flush()
         if failures:
             raise CommandError(failures[0] + (f" ({len(failures)} lines failed.)" if len(failures) > 1 else ""))

@@ -94,8 +94,10 @@ def _faults(candidate: Candidate, passage: Passage, writer: Writer) -> float:
         cost += 1.5 * (palette.chromatic[ideas[0]] and not palette.tonic[ideas[0]]) + 1.5 * (rows[0, BASS] != 0)
 
     if passage.ending == "resolve":
-        approach = [root for root in ROOTS[heard].tolist() if root != 0][-1:]
-        cost += _CADENCE_FAULTS.get(approach[0], 4.0) if approach else 0
+        for idea in [idea for idea in heard if ROOTS[idea] != 0][-1:]:
+            cost += _CADENCE_FAULTS.get(ROOTS[idea], 4.0)
+            # In a major key, a minor chord on the fifth has no pull toward home.
+            cost += 2 * (ROOTS[idea] == 7 and palette.chromatic[idea] and FAMILY_NAMES[idea].startswith("min"))
         cost += 2 * (len(roots) > 1 and roots[-2] == 0)
     elif passage.ending:
         cost += 1.0 * (palette.chromatic[ideas[-1]] and not _has_a_reason(ideas[-1], _first_idea(passage, rows)))

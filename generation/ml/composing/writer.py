@@ -26,6 +26,8 @@ from .palette import BARRED, Palette
 
 # A chord is the style's own where the style makes it this many nats likelier.
 STYLE_LIFT = 1.0
+# A blues stands on its roots, but the few in the corpus cannot teach the model so.
+_BLUES_INVERSION = -4.0
 
 Mask = NDArray[np.bool_]
 
@@ -73,6 +75,8 @@ class Writer:
         chord[:, TENSIONS] = draw(scores, temperature, self.rng)
         chord[:, FRAME] = palette.frames[ideas, chord[:, TENSIONS]]
         scores = readout.next_field(plain, chords[..., :BASS])[:, 0] + palette.basses[ideas]
+        if self.conditioning.prompt.genre == "blues":
+            scores[:, 1:] += _BLUES_INVERSION
         # A chord that follows itself must at least move its bass.
         repeats = np.flatnonzero((chord[:, :BASS] == previous[:, :BASS]).all(1))
         scores[repeats, previous[repeats, BASS]] += BARRED / 2
