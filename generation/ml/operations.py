@@ -50,8 +50,8 @@ def attend(query: Floats, keys: Floats, values: Floats, bias: Floats) -> Floats:
     return weights @ values / np.add.reduce(weights, -1, keepdims=True)
 
 
-def sum_rows(table: Floats, indices: Ints) -> Floats:
-    """[N, width] sums of the table's rows at [N, count] indices."""
+def sum_rows(table: Floats, indices: Ints, dropout: float = 0.0) -> Floats:
+    """[N, width] sums of the table's rows at [N, count] indices. Training drops a share of them."""
     return np.add.reduce(table.take(indices, 0), 1)
 
 

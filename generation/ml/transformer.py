@@ -99,7 +99,8 @@ class ChordTransformer:
         bias = ops.array(_attention_bias(new, seen.earlier.shape[1], self.config.heads))
         old = memory.caches or [None] * (self.config.layers + 1)
 
-        embedded = ops.sum_rows(weights["tokens"], seen.tokens) + ops.array(seen.profile) @ weights["profile"]
+        embedded = ops.sum_rows(weights["tokens"], seen.tokens, self.config.dropout)
+        embedded = embedded + ops.array(seen.profile) @ weights["profile"]
         x = ops.dropout(embedded, batch, self.config.dropout)  # [N, D]
         caches = []
         for layer in range(self.config.layers):

@@ -10,10 +10,10 @@ import pytest
 from benchmarks.live_site import CHORDSITE
 from generation.corpus import Tune
 from generation.ml.training.baselines import CountingBaseline
-from generation.ml.training.scoring import Predictions, scored_pieces, subsets, summarise
+from generation.ml.training.scoring import Predictions, predict, scored_pieces, subsets, summarise
 from generation.ml.training.trainer import Schedule, Trainer, untrained_model
 from generation.ml.transformer import ModelConfig
-from generation.ml.weights import load_model
+from generation.ml.weights import base_model, load_model
 from generation.music.charts import read_chart
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
@@ -97,6 +97,17 @@ def test_training_resumes_where_it_stopped_but_not_under_other_settings(tmp_path
         np.testing.assert_array_equal(weight, second.averaged().weights[name])
     with pytest.raises(MusicError, match="other settings"):
         trainer(10).resume(path, "train")
+
+
+def test_a_pupil_learns_from_its_teacher_what_its_own_data_never_shows():
+    tunes, config = [Tune(read_chart("C F C Dm7 G7"))], ModelConfig(1, 16, 2, dropout=0)
+    unseen = scored_pieces([Tune(read_chart("C G"))])
+    losses = []
+    for teachers in ([], [base_model()]):
+        trainer = Trainer(untrained_model(config, seed=0), Schedule(80, 32, 3e-2, 0, seed=0), teachers)
+        list(trainer.run(tunes))
+        losses.append(predict(trainer.averaged(), unseen).losses.item())
+    assert losses[1] < losses[0] - 1
 
 
 def test_scoring_tells_new_changes_from_repeats_and_the_baseline_recalls_them():

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,12 @@ class Command(ChordsiteCommand):
         parser.add_argument("--out", type=Path, default=Path("base.safetensors"), help="the weights file to write")
         parser.add_argument("--all", action="store_true", help="train on the validation and test tunes too")
         parser.add_argument("--from", dest="start", type=Path, help="start from these weights, in their shape")
+        parser.add_argument("--teacher", type=Path, action="append", default=[], help="distil these weights too")
         parser.add_argument("--layers", type=positive, default=4)
         parser.add_argument("--width", type=positive, default=128)
         parser.add_argument("--heads", type=positive, default=4)
         parser.add_argument("--dropout", type=float, default=0.15)
-        parser.add_argument("--steps", type=positive, default=4500)
+        parser.add_argument("--steps", type=positive, default=4000)
         parser.add_argument("--batch", type=positive, default=2048, help="chords in a batch")
         parser.add_argument("--learning-rate", type=float, default=5e-3)
         parser.add_argument("--weight-decay", type=float, default=0.4)
@@ -48,9 +50,11 @@ class Command(ChordsiteCommand):
 
         config = ModelConfig(*(options[name] for name in ("layers", "width", "heads", "dropout")))
         model = load_model(options["start"]) if options["start"] else untrained_model(config, options["seed"])
-        trained_on = "all" if options["all"] or model.trained_on == "all" else "train"
+        model.config = replace(model.config, dropout=options["dropout"])
+        teachers = [load_model(path) for path in options["teacher"]]
+        trained_on = "all" if options["all"] or any(m.trained_on == "all" for m in (model, *teachers)) else "train"
         schedule = Schedule(*(options[name] for name in ("steps", "batch", "learning_rate", "weight_decay", "seed")))
-        trainer = Trainer(model, schedule)
+        trainer = Trainer(model, schedule, teachers)
         checkpoint = options["out"].with_suffix(".checkpoint")
         if checkpoint.exists():
             trainer.resume(checkpoint, trained_on)

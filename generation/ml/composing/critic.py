@@ -17,6 +17,10 @@ _BORROWED = {(5, "min"), (5, "min6"), (5, "min7"), (5, "7"), (0, "7"), (10, "7")
     (root, family) for root in (3, 5, 8, 10) for family in ("maj", "maj7")
 }
 _THREE_CHORD_GENRES = ("folk", "country", "blues")
+# Bars after which music repeats with the phrase, and against it.
+_LAGS = ((2, 4, 8), (1.5, 2.5, 3, 3.5, 5, 6, 7))
+# Sampling strays from a repeat far more often than folk tunes do.
+_FOLK_REPETITION = 8.0
 _QUICK_PACE = 1.5
 _LEAST_AT_HOME = 0.12
 _MOST_CHROMATIC = 0.55
@@ -30,7 +34,9 @@ def choose(
     """The best `count`, each as unlike the others, and the timelines in `avoid`, as it can be."""
     timelines = np.array([timeline_of(candidate.rows) for candidate in candidates])
     costs = np.array([_faults(candidate, passage, writer) for candidate in candidates])
-    costs += 6 * _limping(ROOTS[timelines], writer.conditioning.bar)
+    phrased, limping = (_repetition(ROOTS[timelines], writer.conditioning.bar, lags) for lags in _LAGS)
+    costs += 6 * np.maximum(0, limping - phrased)
+    costs -= _FOLK_REPETITION * phrased * (writer.conditioning.prompt.genre == "folk")
 
     def likeness(other: Ints) -> np.ndarray:
         shared = (timelines // FAMILY_COUNT == other // FAMILY_COUNT).mean(1)
@@ -51,14 +57,10 @@ def timeline_of(rows: Ints) -> Ints:
     return np.repeat(rows[:, IDEA], rows[:, LENGTH] + 1)
 
 
-def _limping(roots: Ints, bar: int) -> np.ndarray:
-    """How much more each timeline repeats against the phrase, every three bars for one, than with it."""
-
-    def repetition(lags: Sequence[float]) -> np.ndarray:
-        steps = [round(lag * bar) for lag in lags if (lag + 2.5) * bar <= roots.shape[1]]
-        return np.max([np.full(len(roots), 0.5), *((roots[:, n:] == roots[:, :-n]).mean(1) for n in steps)], 0)
-
-    return np.maximum(0, repetition((1.5, 2.5, 3, 3.5, 5, 6, 7)) - repetition((2, 4, 8)))
+def _repetition(roots: Ints, bar: int, lags: Sequence[float]) -> np.ndarray:
+    """The most that each timeline repeats after one of these numbers of bars, and at least a half."""
+    steps = [round(lag * bar) for lag in lags if (lag + 2.5) * bar <= roots.shape[1]]
+    return np.max([np.full(len(roots), 0.5), *((roots[:, n:] == roots[:, :-n]).mean(1) for n in steps)], 0)
 
 
 def _faults(candidate: Candidate, passage: Passage, writer: Writer) -> float:

@@ -9,7 +9,7 @@ from generation.music.midi.performance import Notes
 Floats = NDArray[np.float32]
 
 FEATURES = 16
-SOUNDING, HIGHEST, CHORDAL = 1, 6, 11  # the features that are also read outside the network
+SOUNDING, HIGHEST, CHORDAL, BASS_STRUCK = 1, 6, 11, 12  # the features that are also read outside the network
 _SLICES = 4  # of a frame
 _PITCHES = 132  # whole octaves
 _LOWNESS = np.clip((64 - np.arange(_PITCHES + 1)) / 28, 0, 1).astype(np.float32)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from generation.ml.recognition.features import Floats
+from generation.ml.recognition.features import BASS_STRUCK, Floats
+from generation.ml.recognition.network import Logits
 from generation.music.midi.clock import Clock, Times
 from generation.music.midi.performance import Performance
 from generation.music.midi.pulse import steady_clock, track_beats
@@ -18,7 +19,8 @@ _WALTZ = Meter(3, 4)
 _TO_OVERRULE_STATED, _TO_OVERRULE_UNSTATED = 3.0, 1.0
 _ODD_BAR_COST = 7.0  # in free playing, where the tracker may gain or drop a beat
 _WALTZ_COST = 0.5  # a bar
-_CHANGE_WEIGHT = 0.5  # in a file with no meter, a change of chord speaks for a bar line too
+# In a file with no meter, a change of chord and a bass note speak for a bar line too.
+_CHANGE_WEIGHT, _BASS_WEIGHT = 0.5, 2.0
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,8 @@ def opening_grid(performance: Performance) -> Grid:
     return Grid(clock, np.array([*edges, final]), np.array(bars), max(lengths, key=lengths.__getitem__))
 
 
-def settle_bars(grid: Grid, downbeat: Floats, change: Floats, performance: Performance) -> Grid:
-    """`downbeat` and `change` are each frame's log-odds of opening a bar and a chord."""
+def settle_bars(grid: Grid, logits: Logits, features: Floats, performance: Performance) -> Grid:
+    downbeat = logits.downbeat
     if grid.tracked:
         return _free_bars(grid, downbeat)
     size = round(grid.meter.quarters / FRAME)
@@ -89,7 +91,8 @@ def settle_bars(grid: Grid, downbeat: Floats, change: Floats, performance: Perfo
         return np.arange(shift, grid.frames, round(meter.quarters / FRAME))
 
     if not performance.meters:
-        downbeat = downbeat + np.float32(_CHANGE_WEIGHT) * change.clip(min=0)
+        downbeat = downbeat + _CHANGE_WEIGHT * logits.change.clip(min=0)
+        downbeat += _BASS_WEIGHT * features[:, :, BASS_STRUCK].max(1)
     # 4/4 is also what a sequencer writes when nobody has set the meter.
     meters = [grid.meter, _WALTZ] if grid.meter == COMMON_TIME else [grid.meter]
     options = [(meter, shift) for meter in meters for shift in range(round(meter.quarters / FRAME))]

@@ -31,7 +31,7 @@ def recognise(
     edges = opening.clock.to_seconds(opening.edges)
     features = frame_features(notes, edges)
     logits = listen(weights or load_weights(), features)
-    grid = settle_bars(opening, logits.downbeat, logits.change, performance)
+    grid = settle_bars(opening, logits, features, performance)
 
     notices = list(performance.notices)
     if grid.tracked:

@@ -159,6 +159,22 @@ class _Player:
                 for pitch in played:
                     yield start, min((end - start) * gate, longest), pitch
 
+    def oom_pah(self, floor: int) -> Played:
+        """A lone bass note that chords answer, as in a waltz, a polka or stride piano."""
+        rng, voice = self.rng, self.voicer(floor=floor + 15)
+        triple = self.bar % 3 == 0
+        step = 0.5 if self.pulse == 1.5 or (not triple and rng.random() < 0.3) else 1
+        gate, fifths = rng.uniform(0.4, 1), rng.random() < 0.6
+        for start, end, chord, _, _ in self.harmonies:
+            pitches, bass = voice(chord), _above(chord.bass_pitch_class, floor)
+            other = _above(bass + 7, floor) if fifths and not chord.bass and 7 in chord.intervals else bass
+            times = np.arange(start, end - 0.01, step).tolist()
+            for n, time in enumerate(times):
+                turn, place = divmod(n, 2 + triple)
+                low = [] if place else [other if turn % 2 else bass]
+                for pitch in low + pitches * (place > 0 or len(times) == 1):
+                    yield time, step * gate, pitch
+
     def power_chords(self) -> Played:
         attacks, floor = self.rhythm(0.5, self.rng.choice((0.1, 0.5, 2))), self.rng.randint(40, 50)
         for harmony in self.harmonies:
@@ -274,6 +290,7 @@ def _piano(player: _Player) -> list[Played]:
             [player.held_bass(floor), player.comping()],
             [player.bass_line(floor), player.comping()],
             [player.held_bass(floor), player.blocks()],
+            [player.oom_pah(floor)],
             [player.close_blocks()],
         )
     )

@@ -27,6 +27,8 @@ def train_fully(model: ChordTransformer, recipe: Recipe) -> ChordTransformer:
         chosen = rng.integers(len(passages), size=_PASSAGES_A_STEP)
         optimizer.zero_grad()
         encoded = (passages[index].encoded(rng) for index in chosen)
-        batch_loss(learner, [Example(rows, conditioning, ends=False) for rows, conditioning in encoded]).backward()
+        batch_loss(
+            learner, [Example(rows, conditioning, False, conditioning.timed) for rows, conditioning in encoded]
+        ).backward()
         optimizer.step()
     return ChordTransformer(model.config, {name: weight.detach().numpy() for name, weight in weights.items()})

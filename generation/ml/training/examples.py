@@ -25,6 +25,8 @@ class Example(NamedTuple):
     rows: Ints
     conditioning: Conditioning
     ends: bool  # the last chord is the piece's last
+    # Lengths are predicted even where the model is not shown them, which teaches it to follow the bars.
+    has_lengths: bool
 
 
 class Source:
@@ -48,7 +50,7 @@ class Source:
         chords = self.chords[start:stop][::-1]
         prompt = _thinned(Prompt(key=self._prompt(start).key, genre=self.tune.genre), rng, 0.4)
         conditioning = Conditioning(prompt, backwards=True, excerpt=True)
-        return Example(encode(chords, conditioning.anchor(chords)), conditioning, start == 0)
+        return Example(encode(chords, conditioning.anchor(chords)), conditioning, start == 0, False)
 
     def _prompt(self, start: int) -> Prompt:
         tune, progression = self.tune, self.tune.progression
@@ -66,10 +68,9 @@ class Source:
         timed = self.tune.timed and rng.random() < 0.25
         prompt = _thinned(replace(full, groove=None), rng, rng.choice((0, 0.6)))
         conditioning = Conditioning(replace(prompt, meter=full.meter if timed else None), timed, excerpt=start > 0)
-        onsets = self.onsets[start : start + count + 1] if timed else None
-        return Example(
-            encode(chords, conditioning.anchor(chords), onsets), conditioning, start + count >= len(self.chords)
-        )
+        onsets = self.onsets[start : start + count + 1] if self.tune.timed else None
+        rows = encode(chords, conditioning.anchor(chords), onsets)
+        return Example(rows, conditioning, start + count >= len(self.chords), self.tune.timed)
 
     def _phrase(self, rng: random.Random) -> Example:
         """As generation meets it: a known number of whole bars, under prompts."""
@@ -101,7 +102,7 @@ class Source:
             mood=rng.choice(moods) if moods else None,
         )
         conditioning = Conditioning(prompt, timed=True, excerpt=start > 0 and begin > first_full * self.bar)
-        return Example(encode(chords, conditioning.anchor(chords), onsets)[:_PHRASE_CHORDS], conditioning, False)
+        return Example(encode(chords, conditioning.anchor(chords), onsets)[:_PHRASE_CHORDS], conditioning, False, True)
 
 
 def _thinned(prompt: Prompt, rng: random.Random, kept: float) -> Prompt:

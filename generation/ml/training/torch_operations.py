@@ -37,8 +37,9 @@ def attend(query: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
         return functional.scaled_dot_product_attention(query.float(), keys.float(), values.float(), bias, scale=1.0)
 
 
-def sum_rows(table: Tensor, indices: Ints) -> Tensor:
-    return functional.embedding_bag(array(indices), table, mode="sum")
+def sum_rows(table: Tensor, indices: Ints, dropout: float = 0.0) -> Tensor:
+    kept = functional.dropout(table.new_ones(indices.shape), dropout) if dropout else None
+    return functional.embedding_bag(array(indices), table, mode="sum", per_sample_weights=kept)
 
 
 def columns(table: Tensor, indices: Ints) -> Tensor:

@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -58,10 +58,15 @@ def fast_precision() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def _frozen(model: ChordTransformer) -> ChordTransformer:
+    weights = {name: torch.tensor(weight) for name, weight in model.weights.items()}
+    return ChordTransformer(replace(model.config, dropout=0), weights, torch_operations)
+
+
 class Trainer:
     """Muon for the hidden matrices and AdamW for the rest, on a GPU if there is one."""
 
-    def __init__(self, start: ChordTransformer, schedule: Schedule) -> None:
+    def __init__(self, start: ChordTransformer, schedule: Schedule, teachers: Sequence[ChordTransformer] = ()) -> None:
         if torch.cuda.is_available():
             torch.set_default_device("cuda")
         # Recall weights underflow, and arithmetic on denormal floats is many times slower.
@@ -71,6 +76,8 @@ class Trainer:
         self.step = 0
         self.weights = {name: torch.tensor(weight, requires_grad=True) for name, weight in start.weights.items()}
         self.model = ChordTransformer(start.config, self.weights, torch_operations)
+        self.teachers = [_frozen(teacher) for teacher in teachers]
+        self.teacher_digests = [teacher.digest for teacher in teachers]
         self.average = {name: weight.detach().clone() for name, weight in self.weights.items()}
         self.momenta = {
             name: torch.zeros_like(w) for name, w in self.average.items() if name.endswith(_HIDDEN_MATRICES)
@@ -97,7 +104,7 @@ class Trainer:
             with torch.autocast(
                 self.weights["tokens"].device.type, enabled=self.precision == torch.bfloat16, dtype=torch.bfloat16
             ):
-                loss = batch_loss(self.model, examples)
+                loss = batch_loss(self.model, examples, self.teachers)
             (loss / self.schedule.positions).backward()
             self._update()
             yield loss.item() / sum(len(example.rows) for example in examples)
@@ -117,7 +124,7 @@ class Trainer:
             self.average[name].lerp_(weight.detach(), min(1, 10 / self.step))
 
     def _settings(self, trained_on: str) -> str:
-        return json.dumps([asdict(self.model.config), asdict(self.schedule), trained_on])
+        return json.dumps([asdict(self.model.config), asdict(self.schedule), self.teacher_digests, trained_on])
 
     def _parts(self) -> dict[str, dict[str, torch.Tensor]]:
         return {"weights": self.weights, "average": self.average, "momenta": self.momenta}
