@@ -42,7 +42,9 @@ class Child:
             pass_fds=self.inherited,
             # Each process has one core's worth of work; thread pools would only fight one another.
             env={"OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2", "PYTHONUNBUFFERED": "1", **os.environ},
-            start_new_session=True,  # Ctrl-C reaches the supervisor alone, which stops things in order.
+            # Ctrl-C reaches the supervisor alone, which stops things in order. In a session of its own, a worker's
+            # niceness would count for nothing, since Linux shares the processor between sessions first.
+            process_group=0,
         )
 
     def stop(self, patience: float = 0) -> None:

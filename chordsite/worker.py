@@ -21,7 +21,7 @@ def main(queue: str) -> None:
     handlers.discover()
     worker.start_heartbeat(queue)
     if queue == Queue.TRAINING:
-        os.nice(5)  # Training gives way to practice and generation.
+        os.nice(10)  # Training gives way to practice and generation.
     handlers.run_start_hooks(queue)
     gc.freeze()
     queueing.resend(queue)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cache
 
 from .chords import Chord
 from .errors import MusicError, quoted
@@ -13,7 +14,17 @@ _KEY = re.compile(
 )
 _MAJOR_STEPS = (0, 2, 4, -1, 1, 3, 5)
 _MINOR_STEPS = (0, 2, -3, -1, 1, -4, -2)
-_LEADING_TONE = 5
+_HARMONIC_STEPS = (*_MINOR_STEPS[:6], 5)
+
+
+@cache
+def _notes(tonic: int, steps: tuple[int, ...]) -> tuple[Note, ...]:
+    return tuple(Note(tonic + step) for step in steps)
+
+
+@cache
+def _pitch_classes(tonic: int, steps: tuple[int, ...]) -> frozenset[int]:
+    return frozenset(note.pitch_class for note in _notes(tonic, steps))
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,18 +60,22 @@ class Key:
     @property
     def scale(self) -> tuple[Note, ...]:
         """The major or natural minor scale, from the tonic."""
-        return tuple(Note(self.tonic.fifths + step) for step in (_MINOR_STEPS if self.minor else _MAJOR_STEPS))
+        return _notes(self.tonic.fifths, self._steps)
 
     @property
     def pitch_classes(self) -> frozenset[int]:
-        return frozenset(note.pitch_class for note in self.scale)
+        return _pitch_classes(self.tonic.fifths, self._steps)
+
+    @property
+    def _steps(self) -> tuple[int, ...]:
+        return _MINOR_STEPS if self.minor else _MAJOR_STEPS
 
     def contains(self, chord: Chord) -> bool:
         """Whether every tone is in the scale: in minor, the natural or the harmonic one."""
-        if chord.pitch_classes <= self.pitch_classes:
-            return True
-        harmonic = (*self.scale[:6], Note(self.tonic.fifths + _LEADING_TONE))
-        return self.minor and chord.pitch_classes <= {note.pitch_class for note in harmonic}
+        tones = chord.pitch_classes
+        return tones <= self.pitch_classes or (
+            self.minor and tones <= _pitch_classes(self.tonic.fifths, _HARMONIC_STEPS)
+        )
 
     def transposed(self, semitones: int) -> "Key":
         return Key.from_pitch_class(self.tonic.pitch_class + semitones, self.minor) if semitones % 12 else self
