@@ -107,7 +107,7 @@ def test_alternatives_heed_the_chord_after():
         return [(str(chord.root), chord.family) for chord in found]
 
     for goal, dominant in (("Dm7", ("A", "7")), ("Em7", ("B", "7"))):
-        assert dominant in offered(goal) and dominant not in offered("Abmaj7")
+        assert dominant in offered(goal) and dominant not in offered("Fmaj7")
 
 
 def test_the_command_writes_midi_and_json_that_agree(tmp_path, capsys):

@@ -149,7 +149,7 @@ def test_bad_style_files_are_refused_with_their_cause():
         ("not finite", save(style.tensors | {"head.b": style.tensors["head.b"] * np.nan}, header)),
         ("recipe cannot be read", save(style.tensors, header | {"recipe": "[" * 9000})),
         ("outside its piece", save(style.tensors, header | {"recipe": json.dumps(recipe | {"targets": [[0, 5, 99]]})})),
-        ("lengths", save(style.tensors, header | {"recipe": json.dumps(endless)})),
+        ("impossible length", save(style.tensors, header | {"recipe": json.dumps(endless)})),
     ]
     for cause, data in files:
         with pytest.raises(MusicError, match=cause):

@@ -30,6 +30,7 @@ from .writer import Mask, Writer
 _SAME_ROOT = -0.5
 _SAME_IDEA = -1.0
 _STALE = -8.0
+_STEERING = 2.0
 _MOST_CHORDS_A_BAR = {"low": 1.0, "medium": 1.5, "high": 3.0}
 CHORDS_JUDGED_AFTER = 2
 
@@ -174,6 +175,12 @@ class _Batch:
             for at in np.flatnonzero((now >= lead_in) & (now < lead_in + self.bar) & (now > opening)):
                 goal = 0 if ending == "resolve" else int(self.roots[alive[at], opening])
                 biases[at] += cadence_biases(goal, bool(now[at] > lead_in))
+        # The model cannot see a locked chord coming, so half of the candidates are steered at it.
+        lead_in = self.passage.stop - self.bar
+        for at in np.flatnonzero((now >= lead_in) & (alive % 2 == 0)) if len(self.after) else ():
+            # With room for two chords, the first leads to its dominant.
+            last_chord = now[at] > lead_in or self.writer.conditioning.prompt.energy == "low"
+            biases[at] += _STEERING * cadence_biases(int(ROOTS[self.after[0, IDEA]] + 7 * (not last_chord)) % 12, True)
         return biases
 
     def _finishers(self) -> Mask:
