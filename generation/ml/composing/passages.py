@@ -31,6 +31,7 @@ _SAME_ROOT = -0.5
 _SAME_IDEA = -1.0
 _STALE = -8.0
 _STEERING = 2.0
+_SUPERTONIC = np.isin(FAMILY_NAMES, ("min", "min7", "hdim7"))
 _MOST_CHORDS_A_BAR = {"low": 1.0, "medium": 1.5, "high": 3.0}
 CHORDS_JUDGED_AFTER = 2
 
@@ -178,9 +179,11 @@ class _Batch:
         # The model cannot see a locked chord coming, so half of the candidates are steered at it.
         lead_in = self.passage.stop - self.bar
         for at in np.flatnonzero((now >= lead_in) & (alive % 2 == 0)) if len(self.after) else ():
-            # With room for two chords, the first leads to its dominant.
-            last_chord = now[at] > lead_in or self.writer.conditioning.prompt.energy == "low"
-            biases[at] += _STEERING * cadence_biases(int(ROOTS[self.after[0, IDEA]] + 7 * (not last_chord)) % 12, True)
+            goal = int(ROOTS[self.after[0, IDEA]])
+            if now[at] > lead_in or self.writer.conditioning.prompt.energy == "low":
+                biases[at] += _STEERING * cadence_biases(goal, True)
+            else:
+                biases[at] += _STEERING * ((goal + 2) % 12 == ROOTS) * np.where(_SUPERTONIC, 2, 1)
         return biases
 
     def _finishers(self) -> Mask:
