@@ -19,7 +19,7 @@ from .patterns import Pattern
 
 # What a position is for: keeping to the base, offering a target, expecting a chord, or going on after a target.
 KEEP, OFFER, EXPECT, GO_ON = range(4)
-_EXPECTED_SHARE = 0.92
+_EXPECTED_SHARE = 0.96
 _PIECES_AT_ONCE = 48
 
 
@@ -83,6 +83,9 @@ def plan_lesson(model: ChordTransformer, reading: Reading, patterns: Sequence[Pa
             pattern.after(last)[0] for pattern in patterns if pattern.is_cue(last := passage.chords[heard - 1])
         ):
             offers[position, encode_chord(chord, anchor)[IDEA]] = 1
+        if any(pattern.just_ended(passage.chords, heard) for pattern in patterns):
+            purposes[position] = GO_ON
+            ideas[position, BOUNDARY] /= 3
         if heard in passage.taught:
             purposes[position], wanted = EXPECT, [chords[position, IDEA]]
             own_lengths[position] = conditioning.timed and passage.source is not None
@@ -91,11 +94,6 @@ def plan_lesson(model: ChordTransformer, reading: Reading, patterns: Sequence[Pa
             rows = [encode_chord(chord, anchor) for played, chord in matches if played == furthest]
             purposes[position], wanted = EXPECT if furthest else OFFER, sorted({row[IDEA] for row in rows})
             chords[position, :LENGTH] = rows[position % len(rows)]
-        else:
-            if any(pattern.just_ended(passage.chords, heard) for pattern in patterns):
-                purposes[position] = GO_ON
-                ideas[position, BOUNDARY] /= 3
-            continue
         if purposes[position] == EXPECT:
             ideas[position] *= 1 - _EXPECTED_SHARE
             ideas[position, wanted] += _EXPECTED_SHARE / len(wanted)

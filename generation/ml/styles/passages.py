@@ -21,7 +21,7 @@ from .recipe import Recipe, Target
 
 _ORDINARY_GENRES = (*GENRES, "jazz", "jazz", "jazz", "pop", "pop", "rock", "classical")
 _ORDINARY_LENGTH = 40
-_GRAFTS = 200
+_GRAFTS = 400
 _BRANCHES = 3
 _WIDEST_TREE = 40
 _LONGEST_CONTEXT = 16

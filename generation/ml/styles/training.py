@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..adapters import Adapter
-from ..encoding import FIELD_SIZES, Ints
+from ..encoding import BOUNDARY, FIELD_SIZES, Ints
 from ..readout import Outlook, Readout
 from ..training import torch_operations
 from ..transformer import ChordTransformer
@@ -27,8 +27,8 @@ _STEPS = 120
 _MOST_STEPS = 1200
 _LEARNING_RATE = 0.012
 # For each purpose: positions in a batch, and their weight in the loss.
-_BATCH = {KEEP: (128, 3.0), OFFER: (40, 1.2), EXPECT: (56, 0.9), GO_ON: (16, 0.2)}
-_OFFER_WEIGHT = 0.1
+_BATCH = {KEEP: (128, 3.0), OFFER: (40, 1.2), EXPECT: (56, 1.2), GO_ON: (16, 0.2)}
+_OFFER_WEIGHT, _ENDING_WEIGHT = 0.1, 0.1
 # Fields are judged at every so many positions of a batch.
 _FIELD_STRIDE = 3
 
@@ -104,6 +104,9 @@ def _loss(readout: Readout, adapter: Adapter, lesson: Lesson, batch: Ints, weigh
     offers, wanted_offers = readout.offers(outlook, adapter), torch.from_numpy(lesson.offers[batch])
     misplaced = functional.binary_cross_entropy_with_logits(offers, wanted_offers, reduction="none").sum(1)
     loss = (_divergence(lesson.ideas[batch], forecast.ideas) + _OFFER_WEIGHT * misplaced) @ weights
+    # An ending is so unlikely that the divergence hardly feels it, so its log probability is held down directly.
+    wanted_endings = torch.from_numpy(np.log(lesson.ideas[batch, BOUNDARY] + 1e-9))
+    loss = loss + _ENDING_WEIGHT * (forecast.ideas[:, BOUNDARY] - wanted_endings).relu() @ weights
     some = slice(None, None, _FIELD_STRIDE)
     forecast, batch = forecast.select(some), batch[some]
     for field, wanted in zip(FIELD_SIZES, lesson.fields, strict=True):
