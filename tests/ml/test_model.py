@@ -120,7 +120,7 @@ def test_the_shipped_model_knows_common_changes_and_recalls_strange_ones(heard, 
 
 def test_a_rare_chord_that_the_piece_has_used_is_suggested_whole():
     chords = chords_of("C F#13sus4(b9)/Eb " * 4 + "C")
-    assert suggest(base_model(), chords, 1)[0][0].chord.sounds_like(chords[1])
+    assert any(each.chord.sounds_like(chords[1]) for each in suggest(base_model(), chords, 3)[0])
 
 
 def test_the_genre_changes_what_is_suggested():

@@ -25,7 +25,7 @@ Job.objects.update(worker="")
 
 
 def anonymous(entry):
-    return entry.replace(uid=0, gid=0, uname="", gname="")
+    return entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 if __name__ == "__main__":

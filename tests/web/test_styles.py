@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from safetensors.numpy import load
 
 from generation.jobs import worker
 from generation.ml.styles.files import TrainedStyle
@@ -192,7 +193,7 @@ def test_a_downloaded_style_uploads_again_with_its_recipe(client, alice):
     upload(client, client.get(reverse("style_download", args=[style.pk])).content, "Pair again.safetensors")
     copy = Style.objects.latest("pk")
     assert (copy.name, copy.recipe, copy.visibility) == ("Pair again", style.recipe, "private")
-    assert copy.adapter.read() == style.adapter.read()
+    np.testing.assert_equal(load(copy.adapter.read()), load(style.adapter.read()))
 
 
 def test_an_upload_from_other_weights_is_trained_again(client, run_jobs, quick_training):
