@@ -65,7 +65,7 @@ def training_rate(model: ChordTransformer, pieces: list[list[Chord]]) -> float:
 def run(args: argparse.Namespace) -> dict[str, Any]:
     torch.set_num_threads(1)
     model, baseline = base_model(), PlainGPT()
-    pieces = sample_progressions(model, 40, 300, seed=0)
+    pieces = [chords for chords in sample_progressions(model, 40, 300, seed=0) if len(chords) >= 256]
     steps = {}
     for context in (8, 32, 256):
         ours, theirs = step_ms(model, pieces, context), median_ms(baseline.sample, 3 if context > 32 else 11, context)

@@ -111,6 +111,13 @@ class Listener:
         outlook, self._memory = self.model.read(rows[None], self._memory)
         # Indexing by a list copies, which lets go of the other positions.
         self._outlook = outlook if len(rows) == 1 else outlook.select(np.array([-1]))
+        self._latest: Forecast | None = None
+
+    def _forecast(self, adapter: Adapter | None) -> Forecast:
+        """The last one is kept, since the next notes are named by the forecast that the ideas came from."""
+        if self._latest is None or self._latest.adapter is not adapter:
+            self._latest = self.model.readout(self._outlook, adapter)
+        return self._latest
 
     def hear(self, chord: Chord) -> None:
         if self._last is None:
@@ -121,14 +128,13 @@ class Listener:
 
     def chords(self, top: int, adapter: Adapter | None = None) -> list[Suggestion]:
         """The likeliest whole chords."""
-        rows, scores = likeliest(self.model.readout, self.model.readout(self._outlook, adapter), top + 1)
+        rows, scores = likeliest(self.model.readout, self._forecast(adapter), top + 1)
         return _suggestions(rows[0], scores[0], self._anchor, self.prompt.key, self._last)[:top]
 
     def ideas(self, top: int, adapter: Adapter | None = None) -> Ideas:
         """The likeliest ideas: what pages show."""
         readout = self.model.readout
-        base = readout(self._outlook)
-        forecast = readout(self._outlook, adapter) if adapter else base
+        base, forecast = self._forecast(None), self._forecast(adapter)
         (scores,), (ideas,) = best(forecast.going_on(), top)
         variants = likeliest(readout, forecast.select(np.zeros(top, np.int64)), _VARIANTS + 1, ideas)
         chances = np.exp(scores).tolist(), np.exp(base.going_on()[0, ideas]).tolist()
@@ -141,4 +147,4 @@ class Listener:
     def probabilities(self, chords: Sequence[Chord], adapter: Adapter | None = None) -> list[float]:
         """How likely each of these chords' ideas is to come next."""
         ideas = [encode_chord(chord, self._anchor)[0] for chord in chords]
-        return np.exp(self.model.readout(self._outlook, adapter).going_on()[0, ideas]).tolist()
+        return np.exp(self._forecast(adapter).going_on()[0, ideas]).tolist()

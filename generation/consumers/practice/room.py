@@ -24,17 +24,12 @@ _CHORDS_READ_IN_A_STEP = 24
 class RoomConsumer(PracticeConsumer):
     room: Room | None = None
     style: Style | None = None
-    trained: Adapter | None = None
+    adapter: Adapter | None = None
     strength = 1.0
     guitar = False
 
     def handlers(self) -> dict[str, Callable[[Message], Awaitable[Reply]]]:
         return {"set": self.set, "play": self.play}
-
-    @property
-    def adapter(self) -> Adapter | None:
-        trained = self.trained  # Read once: the event loop may withdraw it while the model's thread is here.
-        return trained._replace(strength=self.strength) if trained else None
 
     async def set(self, message: Message) -> Reply:
         """The whole session: sent on connecting, and after an undo or a change of key, style or instrument."""
@@ -43,6 +38,7 @@ class RoomConsumer(PracticeConsumer):
         self.strength = STRENGTHS[message.choice("strength", STRENGTHS, "normal")]
         self.guitar = message.flag("guitar")
         await self.choose_style(message.whole("style") if message.has("style") else None, message.flag("resumed"))
+        self.adapter = self.adapter and self.adapter._replace(strength=self.strength)
         self.spend(len(chords) / _CHORDS_READ_IN_A_STEP)
 
         def begin() -> Reply:
@@ -89,10 +85,10 @@ class RoomConsumer(PracticeConsumer):
             return
         if self.style:
             self.unwatch(self.style.topic)
-        self.style = self.trained = None
+        self.style = self.adapter = None
         if pk is None:
             return
-        self.style, self.trained = await self.load(pk)
+        self.style, self.adapter = await self.load(pk)
         self.watch(self.style.topic, self.recheck)
         if not resumed:
             await database_sync_to_async(access.count_practice)(pk)
@@ -100,15 +96,15 @@ class RoomConsumer(PracticeConsumer):
     @database_sync_to_async
     def load(self, pk: int) -> tuple[Style, Adapter]:
         style = get_object_or_404(access.usable_styles(self.scope["user"], self.scope["session"]), pk=pk)
-        return style, access.load_style(style)
+        return style, access.load_style(style)._replace(strength=self.strength)
 
     async def recheck(self) -> None:
         """Take up a retrained style, and stop serving one that is no longer this player's to use."""
         if self.style is None:
             return
         try:
-            self.style, self.trained = await self.load(self.style.pk)
+            self.style, self.adapter = await self.load(self.style.pk)
         except (Http404, MusicError) as error:
-            topic, self.style, self.trained = self.style.topic, None, None
+            topic, self.style, self.adapter = self.style.topic, None, None
             await self.withdraw(str(error) if isinstance(error, MusicError) else "That style is no longer available.")
             self.unwatch(topic)
