@@ -5,6 +5,8 @@ from functools import lru_cache
 from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
+import numpy as np
+
 from .chords import Chord
 
 LEFT_HAND = range(36, 50)
@@ -95,11 +97,14 @@ def _smoothest(choices: Sequence[tuple[_Shape, ...]]) -> list[Hand]:
 @lru_cache(maxsize=65536)
 def _movement(before: Hand, after: Hand) -> float:
     """Semitones that the fingers travel. The top voice is heard as a melody, so its leaps cost extra."""
+    travel = sum(map(_distances(after).__getitem__, before)) + sum(map(_distances(before).__getitem__, after))
+    return travel / 2 + max(0, abs(before[-1] - after[-1]) - 2)
 
-    def travel(hand: Hand, other: Hand) -> int:
-        return sum(min(abs(pitch - near) for near in other) for pitch in hand)
 
-    return (travel(before, after) + travel(after, before)) / 2 + max(0, abs(before[-1] - after[-1]) - 2)
+@lru_cache(maxsize=16384)
+def _distances(hand: Hand) -> bytes:
+    """From each pitch to the hand's nearest note."""
+    return np.abs(np.arange(128)[:, None] - hand).min(1).astype(np.uint8).tobytes()
 
 
 @lru_cache(maxsize=4096)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
+from threadpoolctl import threadpool_limits
 
 from generation.ml.recognition.features import FEATURES, Floats
 from generation.music.qualities import FAMILIES
@@ -93,6 +94,7 @@ def listen(weights: Mapping[str, Floats], features: Floats) -> Logits:
 
 @cache
 def load_weights(path: Path = SHIPPED_WEIGHTS) -> dict[str, Floats]:
+    threadpool_limits(1, "blas")  # More threads only spin on matrices this small.
     return {name: values.astype(np.float32) for name, values in load_file(path).items()}
 
 
