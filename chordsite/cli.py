@@ -2,7 +2,6 @@
 
 import os
 import sys
-from importlib.metadata import version
 from pathlib import Path
 
 from django.core.management import execute_from_command_line, find_commands, load_command_class
@@ -30,6 +29,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chordsite.settings")
     name = sys.argv[1] if len(sys.argv) > 1 else "help"
     if name == "--version":
+        from importlib.metadata import version
+
         print(version("chordsite"))
         return
     if name in ("help", "--help", "-h") and not sys.argv[2:]:
