@@ -12,6 +12,7 @@ from tqdm import tqdm
 from generation.ml.recognition.examples import BASS, CHANGE, CHORD, DOWNBEAT, KEY, UNKNOWN, Frames
 from generation.ml.recognition.features import Floats
 from generation.ml.recognition.network import Logits, forward, weight_shapes
+from generation.ml.training.muon import orthogonal
 from generation.music.qualities import FAMILIES
 
 _CROP = 96  # frames taken from one place
@@ -55,7 +56,7 @@ def _loss(logits: Logits, answers: torch.Tensor) -> torch.Tensor:
 
 
 class _Muon(torch.optim.Optimizer):
-    """Momentum, made nearly orthogonal (Jordan et al., 2024). torch's own works in bfloat16, which most CPUs lack."""
+    """With less momentum than the chord model's, and no scaling by shape."""
 
     def __init__(self, matrices: list[torch.Tensor]) -> None:
         super().__init__(matrices, {"lr": _MATRIX_RATE})
@@ -65,11 +66,7 @@ class _Muon(torch.optim.Optimizer):
         group = self.param_groups[0]
         for matrix in group["params"]:
             momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix)).lerp_(matrix.grad, 0.08)
-            update = matrix.grad.lerp(momentum, 0.92)
-            update /= update.norm() + 1e-7
-            for _ in range(5):
-                square = update.T @ update
-                update = 3.4445 * update + update @ (-4.775 * square + 2.0315 * square @ square)
+            update = orthogonal(matrix.grad.lerp(momentum, 0.92))
             matrix.mul_(1 - 0.02 * group["lr"]).sub_(update, alpha=group["lr"])
 
 

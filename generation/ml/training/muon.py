@@ -9,10 +9,10 @@ from torch import Tensor
 _MOMENTUM = 0.95
 
 
-def _orthogonal(matrix: Tensor) -> Tensor:
+def orthogonal(matrix: Tensor) -> Tensor:
     """Newton-Schulz steps that push every singular value towards one."""
     if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonal(matrix.T).T
+        return orthogonal(matrix.T).T
     x = matrix / (matrix.norm() + 1e-7)
     for _ in range(5):
         gram = x @ x.T
@@ -25,5 +25,5 @@ def muon_step(weight: Tensor, momentum: Tensor, rate: float, decay: float, preci
     """Scaled so that AdamW's learning rates and weight decay suit it."""
     assert weight.grad is not None
     momentum.lerp_(weight.grad, 1 - _MOMENTUM)
-    update = _orthogonal(weight.grad.lerp(momentum, _MOMENTUM).to(precision))
+    update = orthogonal(weight.grad.lerp(momentum, _MOMENTUM).to(precision))
     weight.mul_(1 - rate * decay).sub_(update, alpha=rate * 0.2 * max(weight.shape) ** 0.5)
