@@ -16,8 +16,9 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
 from benchmarks.live_site import Client, LiveSite, temporary_site
-from benchmarks.musician import id_of, start_teaching, teach
+from benchmarks.musician import id_of, path_of, start_teaching, teach
 from benchmarks.plain_gpt import PlainGPT
+from benchmarks.style_cases import CASES
 from benchmarks.timing import milliseconds
 from generation.ml.adapters import Adapter
 from generation.ml.practice.replies import describe_readings, describe_room
@@ -34,8 +35,12 @@ LONG_SESSION = 2000
 SOCKETS, STYLES = 200, 20
 _LOAD_SECONDS = 10
 _REPLY_SECONDS = 10
-_REFERENCE = "Fmaj7 Em7 Dm7 C Bb9#11 Fmaj7 Em7 Am F#m7b5 Dm7b5/F Em7 Am F Em7 A7 Dm7 C#m7"
-_PHRASES = (_REFERENCE, "Dm7b5 G7b9 Cm6 Ab13 G7", "C G/B Am Em/G F C/E Dm7 G7sus4", "Cmaj7 C#dim7 Dm9 Db7 C6 A7#5")
+_PHRASES = (
+    CASES["reference"][0],
+    "Dm7b5 G7b9 Cm6 Ab13 G7",
+    "C G/B Am Em/G F C/E Dm7 G7sus4",
+    "Cmaj7 C#dim7 Dm9 Db7 C6 A7#5",
+)
 
 
 def music(seed: int) -> Iterator[Chord]:
@@ -129,8 +134,8 @@ async def crowd(site: LiveSite, owners: list[tuple[Client, int]]) -> dict[str, A
     return {"load": quiet, "load_while_training": training, "mb_a_session": megabytes}
 
 
-def created(member: Client, path: str, **request: Any) -> int:
-    return int(member.post(path, allow_redirects=False, **request).headers["Location"].split("/")[-2])
+def upload_style(member: Client, file: bytes) -> int:
+    return id_of(path_of(member.post("/styles/upload/", files={"file": ("Pair", file)}, allow_redirects=False)))
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
@@ -141,7 +146,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         site.wait_until_training_rests()
         # Each upload is a style of its own, which the server loads and holds apart.
         file = members[0].get(f"/styles/{first}/download/").content
-        owners = [(member, created(member, "/styles/upload/", files={"file": ("Pair", file)})) for member in members]
+        owners = [(member, upload_style(member, file)) for member in members]
         site.wait_until_training_rests()
 
         plain = PlainGPT()

@@ -17,6 +17,7 @@ import mido
 
 from benchmarks.harmony import copying, opening_bars, percent, profile
 from benchmarks.live_site import temporary_site
+from benchmarks.musician import compose
 from generation.corpus import Tune, load_corpus
 from generation.ml.composing.takes import write_takes
 from generation.ml.weights import BASE_WEIGHTS, load_model
@@ -225,9 +226,7 @@ def click_to_playable_ms() -> float:
     with temporary_site() as site, (member := site.sign_up()).socket("/ws/jobs/") as socket:
         for _ in range(TIMED_ROUNDS):
             started = time.perf_counter()
-            answer = member.post("/compose/generate/", Brief().form_values()).json()
-            member.follow(answer["job"], socket)
-            state = member.get(f"{answer['url']}state/").json()
+            state = compose(member, socket)
             times.append(time.perf_counter() - started)
             if len(state["takes"]) != Brief.takes or not state["take"]["score"]["notes"]:
                 raise RuntimeError(f"The takes were not written: {state}")

@@ -52,9 +52,10 @@ class Command(ChordsiteCommand):
             try:
                 self._answer(text)
             except MusicError as error:
-                # A blank line gets its answer, so that input and output stay in step, but fails nothing.
                 failure = describe(error) if typed else f"Line {number}: {describe(error)}"
-                failures += [failure] * bool(typed or text.strip())
+                # A blank line gets its answer, so that input and output stay in step, but fails nothing.
+                if typed or text.strip():
+                    failures.append(failure)
                 if options["json"] or not typed:
                     self.stdout.write(json.dumps({"error": describe(error)}) if options["json"] else failure)
             self.stdout.flush()

@@ -176,15 +176,18 @@ class _Batch:
             for at in np.flatnonzero((now >= lead_in) & (now < lead_in + self.bar) & (now > opening)):
                 goal = 0 if ending == "resolve" else int(self.roots[alive[at], opening])
                 biases[at] += cadence_biases(goal, bool(now[at] > lead_in))
-        # The model cannot see a locked chord coming, so half of the candidates are steered at it.
-        lead_in = self.passage.stop - self.bar
-        for at in np.flatnonzero((now >= lead_in) & (alive % 2 == 0)) if len(self.after) else ():
-            goal = int(ROOTS[self.after[0, IDEA]])
-            if now[at] > lead_in or self.writer.conditioning.prompt.energy == "low":
-                biases[at] += _STEERING * cadence_biases(goal, True)
-            else:
-                biases[at] += _STEERING * ((goal + 2) % 12 == ROOTS) * np.where(_SUPERTONIC, 2, 1)
+        if len(self.after):
+            # The model cannot see a locked chord coming, so half of the candidates are steered at it.
+            for at in np.flatnonzero((now >= self.passage.stop - self.bar) & (alive % 2 == 0)):
+                biases[at] += _STEERING * self._toward_the_lock(now[at])
         return biases
+
+    def _toward_the_lock(self, time: int) -> Floats:
+        """[ideas] biases in the last free bar: toward the locked chord's ii if there is room, and then a cadence."""
+        goal = int(ROOTS[self.after[0, IDEA]])
+        if time > self.passage.stop - self.bar or self.writer.conditioning.prompt.energy == "low":
+            return cadence_biases(goal, True)
+        return np.asarray(((goal + 2) % 12 == ROOTS) * np.where(_SUPERTONIC, 2, 1), np.float32)
 
     def _finishers(self) -> Mask:
         """The ideas that may be the passage's last chord."""

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 from generation.forms.composer import MAX_TAKES
-from generation.forms.gallery import MAX_TAGS, TAG_LENGTH
 from generation.ml.recognition.files import check_size
 from generation.ml.styles.files import TrainedStyle
 from generation.ml.styles.recipe import Recipe
@@ -13,7 +12,7 @@ from generation.models import Owned
 from generation.models.composer import UNDO_STEPS, Composition, Take
 from generation.models.library import Piece
 from generation.models.practice import Drill, Result, pattern_of
-from generation.models.styles import Style
+from generation.models.styles import MAX_TAGS, TAG_LENGTH, Style
 from generation.music.drafts import Draft
 from generation.music.errors import MusicError
 from generation.music.playing.drill import Tally
