@@ -96,14 +96,15 @@ class RoomConsumer(PracticeConsumer):
     @database_sync_to_async
     def load(self, pk: int) -> tuple[Style, Adapter]:
         style = get_object_or_404(access.usable_styles(self.scope["user"], self.scope["session"]), pk=pk)
-        return style, access.load_style(style)._replace(strength=self.strength)
+        return style, access.load_style(style)
 
     async def recheck(self) -> None:
         """Take up a retrained style, and stop serving one that is no longer this player's to use."""
         if self.style is None:
             return
         try:
-            self.style, self.adapter = await self.load(self.style.pk)
+            self.style, adapter = await self.load(self.style.pk)
+            self.adapter = adapter._replace(strength=self.strength)
         except (Http404, MusicError) as error:
             topic, self.style, self.adapter = self.style.topic, None, None
             await self.withdraw(str(error) if isinstance(error, MusicError) else "That style is no longer available.")
