@@ -45,9 +45,9 @@ def add_styles(numbers: range, signatures: list[Signature]) -> None:
     from django.utils import timezone
 
     from accounts.models import User
-    from generation.models.gallery import SearchTerm
-    from generation.models.styles import Style
-    from generation.services.gallery import index
+    from generation.gallery import index
+    from generation.gallery.models import SearchTerm
+    from generation.styles.models import Style
 
     rng = random.Random(numbers.start)
     members = [User.objects.get_or_create(username=f"member{number}")[0] for number in range(5)]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import asdict
 from random import Random
 from typing import Any
 
@@ -72,7 +73,8 @@ def type_chords(member: Client, text: str) -> str:
 
 
 def start_composing(member: Client, **settings: Any) -> dict[str, Any]:
-    response = member.post("/compose/generate/", Brief().form_values() | settings)
+    form = asdict(Brief()) | {"tonic": "C", "mode": "major", "seed": None}
+    response = member.post("/compose/generate/", form | settings)
     response.raise_for_status()
     return dict(response.json())
 

@@ -8,12 +8,12 @@ from random import Random
 from typing import Any
 
 from generation.corpus import load_corpus
-from generation.ml.practice.room import Room
 from generation.ml.weights import base_model, load_model
 from generation.music.chords import Chord, merge_repeats
 from generation.music.playing.naming import Reading, name_notes
 from generation.music.qualities import FAMILIES
 from generation.music.voicing import bass_pitch, voice_chord
+from generation.practice.room import Room
 
 _TUNES = 100
 _CHORDS = 32

@@ -21,14 +21,14 @@ from benchmarks.plain_gpt import PlainGPT
 from benchmarks.style_cases import CASES
 from benchmarks.timing import milliseconds
 from generation.ml.adapters import Adapter
-from generation.ml.practice.replies import describe_readings, describe_room
-from generation.ml.practice.room import Room
 from generation.ml.styles.files import TrainedStyle
 from generation.ml.weights import base_model
 from generation.music.charts import read_chart
 from generation.music.chords import Chord
 from generation.music.harte import to_harte
 from generation.music.voicing import voice_chord
+from generation.practice.presenters.room import describe_readings, describe_room
+from generation.practice.room import Room
 
 CONTEXT = 32
 LONG_SESSION = 2000

@@ -12,8 +12,8 @@ http = get_asgi_application()
 from channels.auth import AuthMiddlewareStack  # noqa: E402
 from django.urls import re_path  # noqa: E402
 
-from generation.consumers import websocket_urlpatterns  # noqa: E402
-from generation.consumers.base import NoSuchSocket  # noqa: E402
+from generation.core.consumers import NoSuchSocket  # noqa: E402
+from generation.sockets import websocket_urlpatterns  # noqa: E402
 
 sockets = URLRouter([*websocket_urlpatterns, re_path("", NoSuchSocket.as_asgi())])
 application = ProtocolTypeRouter(

@@ -25,8 +25,8 @@ from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.models import FileField
 
 from chordsite import data_folder, startup
-from generation.models import Worker
-from generation.models.owned import discard_files
+from generation.core.models import Worker
+from generation.core.models.owned import discard_files
 
 logger = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
 
-from generation.models import Queue, Worker
+from generation.core.models import Queue, Worker
 
 
 def healthz(request: HttpRequest) -> JsonResponse:

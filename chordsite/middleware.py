@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.cache import patch_cache_control
 
-from generation.events import BROKER_ERRORS
-from generation.limits import DISK_FULL, LimitExceeded, is_disk_full
+from generation.core.events import BROKER_ERRORS
+from generation.core.limits import DISK_FULL, LimitExceeded, is_disk_full
 
 logger = logging.getLogger(__name__)
 

@@ -19,8 +19,8 @@ from django.conf import settings
 from django.urls import get_resolver
 from twisted.internet import reactor
 
-from chordsite import upload_ticket
 from chordsite.supervisor import exit_with_parent
+from generation.core import upload_ticket
 
 CHUNK_BYTES = 1 << 18
 DRAIN_SECONDS = 30
@@ -124,7 +124,7 @@ class CappedServer(Server):
 def main(listener: socket.socket) -> None:
     exit_with_parent()
     from chordsite.asgi import application
-    from generation.jobs import handlers
+    from generation.core.jobs import handlers
 
     # WhiteNoise hands over plain file objects, which Django reads in a thread, with this warning.
     warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
@@ -132,7 +132,7 @@ def main(listener: socket.socket) -> None:
     handlers.discover()
 
     def warm_up() -> None:
-        from chordsite.celery import app
+        from generation.core.jobs.celery import app
 
         app.amqp  # noqa: B018
         handlers.run_start_hooks(handlers.WEB)

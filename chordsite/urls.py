@@ -11,6 +11,6 @@ admin.site.site_header = "Chordsite"
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("admin/", admin.site.urls),
-    path("accounts/", include("accounts.urls")),
+    path("accounts/", include("allauth.urls")),
     path("", include("generation.urls")),
 ]

@@ -8,15 +8,16 @@ import warnings
 import django
 from celery.exceptions import SecurityWarning
 
-from chordsite.celery import app
 from chordsite.supervisor import exit_with_parent
 
 
 def main(queue: str) -> None:
     exit_with_parent()
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chordsite.settings")
     django.setup()
-    from generation.jobs import handlers, queueing, worker
-    from generation.models import Queue
+    from generation.core.jobs import handlers, queueing, worker
+    from generation.core.jobs.celery import app
+    from generation.core.models import Queue
 
     handlers.discover()
     worker.start_heartbeat(queue)

@@ -70,8 +70,8 @@ def client_for(db):
 @pytest.fixture
 def run_jobs(db):
     """Run every waiting job here and now, through the workers' own code."""
-    from generation.jobs import handlers, worker
-    from generation.models import Queue
+    from generation.core.jobs import handlers, worker
+    from generation.core.models import Queue
 
     def run():
         handlers.discover()

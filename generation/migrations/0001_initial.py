@@ -6,8 +6,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import generation.models.owned
-import generation.models.styles
+import generation.core.models.owned
+import generation.styles.models
 
 
 class Migration(migrations.Migration):
@@ -33,7 +33,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("stored_bytes", models.PositiveBigIntegerField(default=0, editable=False)),
-                ("file", models.FileField(blank=True, upload_to=generation.models.owned.private_path)),
+                ("file", models.FileField(blank=True, upload_to=generation.core.models.owned.private_path)),
                 (
                     "owner",
                     models.ForeignKey(
@@ -124,7 +124,7 @@ class Migration(migrations.Migration):
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("stored_bytes", models.PositiveBigIntegerField(default=0, editable=False)),
                 ("title", models.CharField(max_length=200)),
-                ("original", models.FileField(blank=True, upload_to=generation.models.owned.private_path)),
+                ("original", models.FileField(blank=True, upload_to=generation.core.models.owned.private_path)),
                 ("filename", models.CharField(blank=True, max_length=255)),
                 ("is_midi", models.BooleanField(default=False)),
                 ("text", models.TextField(blank=True)),
@@ -154,7 +154,7 @@ class Migration(migrations.Migration):
                 (
                     "token",
                     models.CharField(
-                        default=generation.models.styles.new_token, editable=False, max_length=22, unique=True
+                        default=generation.styles.models.new_token, editable=False, max_length=22, unique=True
                     ),
                 ),
                 ("title", models.CharField(max_length=200)),
@@ -215,7 +215,7 @@ class Migration(migrations.Migration):
                 (
                     "token",
                     models.CharField(
-                        default=generation.models.styles.new_token, editable=False, max_length=22, unique=True
+                        default=generation.styles.models.new_token, editable=False, max_length=22, unique=True
                     ),
                 ),
                 ("published", models.DateTimeField(null=True)),
@@ -228,7 +228,7 @@ class Migration(migrations.Migration):
                 ("signature_pattern", models.TextField(blank=True)),
                 ("lineage", models.JSONField(default=list)),
                 ("version", models.PositiveIntegerField(default=0)),
-                ("adapter", models.FileField(blank=True, upload_to=generation.models.owned.private_path)),
+                ("adapter", models.FileField(blank=True, upload_to=generation.core.models.owned.private_path)),
                 ("base_hash", models.CharField(blank=True, max_length=64)),
                 ("recipe", models.JSONField(default=dict)),
                 ("report", models.JSONField(default=dict)),

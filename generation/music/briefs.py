@@ -12,6 +12,7 @@ from .progression import Meter, Progression
 from .prompts import Prompt
 
 FORMAT_VERSION = 1
+MAX_TAKES = 8
 TEMPOS = (30, 300)
 MAX_SEED = 2**32 - 1
 # Seeds that are drawn for the user are short enough to note down.
@@ -98,11 +99,6 @@ class Brief:
         """With the piece's closing key, its meter and its tempo."""
         key = piece.key_at(piece.beats) or self.key
         return replace(self, key=str(key), meter=str(piece.meter), tempo=round(piece.tempo, 2))
-
-    def form_values(self) -> dict[str, Any]:
-        """As the composer's form shows it. There is no seed, so that generating again gives new takes."""
-        tonic, mode = self.key.split()
-        return asdict(self) | {"tonic": tonic, "mode": mode, "seed": None}
 
     def to_dict(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **asdict(self)}

@@ -3,11 +3,15 @@ from typing import Any
 
 from django import template
 
-from generation.models.styles import Style
-from generation.music.score import score
+from generation.core.score import score
+from generation.gallery.search import similar
 from generation.music.signature import Signature
+from generation.styles.models import Style
 
 register = template.Library()
+
+
+register.simple_tag(similar, name="similar_styles")
 
 
 @register.filter

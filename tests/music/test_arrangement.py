@@ -4,6 +4,7 @@ from itertools import pairwise, product
 
 import pytest
 
+from generation.core.score import score
 from generation.music import prompts
 from generation.music.arrangement import Arrangement, arrange
 from generation.music.chords import Chord
@@ -12,7 +13,6 @@ from generation.music.keys import Key
 from generation.music.notes import Note
 from generation.music.progression import Meter, Progression, Span
 from generation.music.qualities import QUALITIES
-from generation.music.score import score
 from generation.music.symbols import parse_symbol
 from generation.music.voicing import voice_chord, voice_progression
 

@@ -8,6 +8,7 @@ import numpy as np
 import pretty_midi
 import pytest
 
+from generation.core.score import score
 from generation.music.arrangement import Arrangement
 from generation.music.charts import read_chart
 from generation.music.chords import Chord
@@ -20,7 +21,6 @@ from generation.music.keys import Key
 from generation.music.notes import Note
 from generation.music.progression import Meter, Progression, Span
 from generation.music.qualities import QUALITIES
-from generation.music.score import score
 from generation.music.symbols import parse_symbol
 
 SOUNDFONT = Path(pretty_midi.__file__).parent / "TimGM6mb.sf2"

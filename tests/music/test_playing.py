@@ -6,7 +6,6 @@ import pytest
 from generation.music.charts import read_chart
 from generation.music.errors import MusicError
 from generation.music.keys import KEYS, Key
-from generation.music.playing.drill import ORDERS, Coach, Exercise, Hint, Tally, tallied
 from generation.music.playing.guitar import guitar_shape
 from generation.music.playing.judging import explain, judge
 from generation.music.playing.naming import name_notes
@@ -14,6 +13,7 @@ from generation.music.playing.reasons import reason
 from generation.music.qualities import QUALITIES
 from generation.music.symbols import parse_symbol
 from generation.music.voicing import voice_chord
+from generation.practice.coach import ORDERS, Coach, Exercise, Hint, Tally, tallied
 
 C_MAJOR = Key.parse("C major")
 TODAY = date(2027, 1, 4)

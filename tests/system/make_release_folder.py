@@ -16,8 +16,8 @@ USERNAME = "member"
 # The built-in styles would be most of the folder's size, and a site makes them again.
 TIDY = """
 from django.contrib.sessions.models import Session
-from generation.models import Job, Worker
-from generation.models.styles import Style
+from generation.core.models import Job, Worker
+from generation.styles.models import Style
 for rows in (Style.objects.filter(owner=None), Session.objects, Worker.objects):
     rows.all().delete()
 Job.objects.update(worker="")

@@ -14,11 +14,11 @@ from django.db import DatabaseError, close_old_connections
 
 from chordsite import startup
 from chordsite.supervisor import Child
-from generation.jobs import WEB, queueing
-from generation.jobs.worker import worker_name
+from generation.core.jobs import WEB, queueing
+from generation.core.jobs.worker import worker_name
+from generation.core.models import Queue, Worker
+from generation.core.models.jobs import HEARTBEAT_SECONDS, STALE_AFTER
 from generation.management.base import ChordsiteCommand
-from generation.models import Queue, Worker
-from generation.models.jobs import HEARTBEAT_SECONDS, STALE_AFTER
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from generation.management.base import ChordsiteCommand, describe
 from generation.ml.recognition.files import analyze_path
 from generation.music.analysis import DOUBTFUL, Analysis
 from generation.music.errors import MusicError
-from generation.music.score import chord_names
+from generation.music.names import chord_names
 
 _BARS_A_LINE = 4
 

@@ -11,13 +11,13 @@ from django.core.management.base import CommandError
 from django.utils.termcolors import colorize
 
 from generation.management.base import ChordsiteCommand, standard_input
-from generation.ml.practice.room import Offer, Room
 from generation.ml.styles.files import STRENGTHS, open_style
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
 from generation.music.keys import Key
 from generation.music.numerals import to_numeral
 from generation.music.symbols import to_symbol
+from generation.practice.room import Offer, Room
 
 HELP = """Type a chord (Dm7), a numeral (V7/V), several of them, or a suggestion's number.
 Other words: undo, clear, key Eb major, key auto, strength hint|light|normal|strong|insist, help, quit."""

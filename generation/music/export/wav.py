@@ -5,7 +5,6 @@ from pathlib import Path
 from ..arrangement import Arrangement
 from ..errors import MusicError
 from ..progression import Progression
-from ..score import seconds
 from .midi import to_midi
 from .synthesiser import synthesise
 
@@ -15,7 +14,7 @@ _RELEASE_SECONDS = 1.5
 
 def to_wav(progression: Progression, arrangement: Arrangement, soundfont: Path) -> bytes:
     """With time at the end for the last chord to die away."""
-    if seconds(progression, progression.beats) > 60 * MAX_MINUTES:
+    if progression.beats / progression.tempo > MAX_MINUTES:
         raise MusicError(f"A WAV file can last at most {MAX_MINUTES} minutes. Raise the tempo, or download MIDI.")
     midi = to_midi(progression, arrangement, tail=_RELEASE_SECONDS * progression.tempo / 60)
     return synthesise(midi, soundfont, normalise=True)

@@ -3,8 +3,8 @@ import signal
 import time
 from pathlib import Path
 
-from generation import jobs
-from generation.models import Queue
+from generation.core import jobs
+from generation.core.models import Queue
 
 
 @jobs.handler("tally", Queue.QUICK, deadline=300)

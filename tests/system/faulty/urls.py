@@ -5,11 +5,11 @@ from django.http import JsonResponse
 from django.urls import path
 from django.utils import timezone
 
-from chordsite.celery import app
 from chordsite.urls import urlpatterns as site_patterns
-from generation.jobs.handlers import HANDLERS
-from generation.models import Job
-from generation.models.library import Piece
+from generation.core.jobs.celery import app
+from generation.core.jobs.handlers import HANDLERS
+from generation.core.models import Job
+from generation.library.models import Piece
 
 
 @transaction.atomic

@@ -1,0 +1,47 @@
+import json
+import zipfile
+from typing import IO, Any
+
+from django.core.files.storage import default_storage
+
+from accounts.models import User
+from generation.archive.contents import FORMAT_VERSION, MANIFEST, ROW_KINDS
+from generation.core.archiving import RowKind
+from generation.core.file_names import safe_file_name
+from generation.core.models import Owned
+from generation.gallery.models import ProgressionLink
+
+NAME_BYTES = 200
+
+
+def write_archive(member: User, out: IO[bytes]) -> None:
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        manifest = {
+            "version": FORMAT_VERSION,
+            "username": member.username,
+            "email": member.email,
+            "bio": member.bio,
+            # For the record only: these belong to this site, and an import makes nothing public.
+            "liked_styles": list(member.likes.values_list("style__name", flat=True)),
+            "shared_progressions": list(ProgressionLink.objects.filter(piece__owner=member).values("title", "note")),
+        }
+        archive.writestr(MANIFEST, _json(manifest))
+        for kind in ROW_KINDS:
+            for row in kind.model._base_manager.filter(owner=member).order_by("pk").iterator(100):
+                _write_row(archive, kind, row)
+
+
+def _write_row(archive: zipfile.ZipFile, kind: RowKind, row: Owned) -> None:
+    record = {name: getattr(row, name) for name in ("created", *kind.fields)}
+    record |= {link: getattr(row, f"{link}_id") for link in kind.links} | kind.extras(row)
+    for field in row.file_fields():
+        if stored := getattr(row, field).name:
+            name = safe_file_name(kind.file_name(row)).encode()[-NAME_BYTES:].decode(errors="ignore")
+            record[field] = f"{kind.folder}/{row.pk}/{name.strip('. ') or field}"
+            with default_storage.open(stored) as file:
+                archive.writestr(record[field], file.read())
+    archive.writestr(f"{kind.folder}/{row.pk}.json", _json(record))
+
+
+def _json(record: dict[str, Any]) -> str:
+    return json.dumps(record, ensure_ascii=False, default=lambda moment: moment.isoformat())

@@ -1,0 +1,1 @@
+"""Asking for takes, and editing them."""

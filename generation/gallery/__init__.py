@@ -1,0 +1,1 @@
+"""Sharing styles and progressions, finding them, and moderation."""

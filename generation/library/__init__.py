@@ -1,0 +1,1 @@
+"""A member's pieces: adding, reading, correcting and finding them."""

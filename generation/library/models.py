@@ -1,0 +1,90 @@
+"""A member's pieces. The source is never changed, the analysis can be redone, and corrections lie on top of both."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+
+from generation.core.models.owned import Owned, private_path
+from generation.music.analysis import Analysis
+from generation.music.chords import merge_repeats
+from generation.music.corrections import Corrections
+from generation.music.progression import Progression
+from generation.music.symbols import to_symbol
+
+TITLE_LENGTH = 200
+
+
+class PieceQuerySet(models.QuerySet["Piece"]):
+    def ready(self) -> "PieceQuerySet":
+        """The pieces that have chords: not those that are still being read, or could not be."""
+        return self.filter(bars__gt=0)
+
+    def summaries(self) -> "PieceQuerySet":
+        """Without the large columns, for lists and menus."""
+        return self.defer("text", "analysis_data", "corrections_data")
+
+
+class Piece(Owned):
+    title = models.CharField(max_length=TITLE_LENGTH)
+
+    # The source: a file, typed text, or neither for a progression saved from elsewhere on the site.
+    original = models.FileField(upload_to=private_path, blank=True)
+    filename = models.CharField(max_length=255, blank=True)
+    is_midi = models.BooleanField(default=False)
+    text = models.TextField(blank=True)
+
+    analysis_data = models.JSONField(default=dict)
+    corrections_data = models.JSONField(default=dict)
+
+    # Copied from the corrected analysis on every save, for listing and searching.
+    key = models.CharField(max_length=12, blank=True)
+    meter = models.CharField(max_length=5, blank=True)
+    bars = models.PositiveIntegerField(default=0)
+    symbols = models.TextField(blank=True)  # with a space on either side of each
+
+    objects = PieceQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def save(self, **options: Any) -> None:
+        if self.analysis_data:
+            analysis = self.analysis
+            progression = analysis.progression
+            self.key, self.meter, self.bars = str(analysis.key), str(progression.meter), len(progression.bar_lines) - 1
+            self.symbols = f" {' '.join(map(to_symbol, merge_repeats(progression.chords)))} "
+        super().save(**options)
+
+    def get_absolute_url(self) -> str:
+        return reverse("piece", args=[self.pk])
+
+    @property
+    def ready(self) -> bool:
+        return self.bars > 0
+
+    @property
+    def corrections(self) -> Corrections:
+        return Corrections.from_dict(self.corrections_data) if self.corrections_data else Corrections()
+
+    @property
+    def analysis(self) -> Analysis:
+        """With the corrections applied. Only for a piece that is `ready`."""
+        return self.corrections.apply(Analysis.from_dict(self.analysis_data))
+
+    @property
+    def progression(self) -> Progression:
+        """The corrected chords, with a key and the piece's title."""
+        return replace(self.analysis.progression, title=self.title)
+
+    @property
+    def opening(self) -> str:
+        return " ".join(self.symbols.split(maxsplit=8)[:8])
+
+    def read_original(self) -> bytes:
+        with self.original.open("rb") as file:
+            return bytes(file.read())

@@ -1,1 +1,0 @@
-"""The model as a practice partner, for the sockets and the terminal."""

@@ -1,0 +1,1 @@
+"""The practice room and drills, for the sockets and the terminal."""

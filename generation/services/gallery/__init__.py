@@ -1,1 +1,0 @@
-"""Finding shared styles, and showing them."""

@@ -1,1 +1,0 @@
-"""Personal styles on the site: who may use them, training them, and the built-in examples."""

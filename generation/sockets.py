@@ -1,0 +1,4 @@
+from generation.core.jobs import consumers as jobs
+from generation.practice import consumers as practice
+
+websocket_urlpatterns = [*jobs.websocket_urlpatterns, *practice.websocket_urlpatterns]

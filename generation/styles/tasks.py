@@ -1,0 +1,141 @@
+"""Training styles in the background. A run changes its style only when it succeeds."""
+
+import time
+from collections.abc import Callable
+
+from django.core.files.base import ContentFile
+from django.db import transaction
+
+from accounts.models import User
+from generation.core import jobs
+from generation.core.jobs import queueing
+from generation.core.jobs.running import REPORT_SECONDS, Superseded
+from generation.core.limits import LimitExceeded, check_storage
+from generation.core.models import Job, Queue
+from generation.ml.styles.files import TrainedStyle
+from generation.ml.styles.recipe import Recipe, Target
+from generation.ml.styles.report import make_report
+from generation.ml.weights import base_model
+from generation.music.chords import merge_repeats
+from generation.music.keyfinding import find_key
+from generation.music.signature import Signature
+from generation.styles.access import load_style
+from generation.styles.models import TRAIN, Style, StyleQuerySet, Visibility
+from generation.styles.services import save_style
+
+DEADLINE_SECONDS = 600
+OPENING_CHORDS = 8
+
+
+def signature_of(recipe: Recipe) -> Signature:
+    """The first marked passage or, with none, how the music opens."""
+    if recipe.targets:
+        target: Target = recipe.targets[0]
+        piece = recipe.pieces[target.piece]
+        key = piece.key_at(piece.starts[target.first]) or find_key(piece.chords)
+        return Signature.around(*recipe.around(target), key)
+    piece = next(piece for piece in recipe.pieces if len(merge_repeats(piece.chords)) > 1)
+    return Signature.of(merge_repeats(piece.chords)[:OPENING_CHORDS], piece.key or find_key(piece.chords))
+
+
+def new_style(owner: User | None, name: str, recipe: Recipe) -> Style:
+    """Untrained, private and not yet saved."""
+    return Style(owner=owner, name=name, recipe=recipe.to_dict(), signature_data=signature_of(recipe).to_dict())
+
+
+def install(style: Style, trained: TrainedStyle) -> None:
+    """Make an adapter the version in use. The stored file has no recipe, so it can never leak one."""
+    style.adapter.save("", ContentFile(trained.without_recipe().to_bytes()), save=False)
+    style.version += 1
+    style.base_hash = trained.base
+    style.report = {"version": 1, "losses": [round(loss, 4) for loss in trained.losses]}
+
+
+@transaction.atomic
+def teach(owner: User, name: str, recipe: Recipe) -> Style:
+    check_storage(owner.pk)
+    style = new_style(owner, name, recipe)
+    save_style(style)
+    start(style, recipe)
+    return style
+
+
+@transaction.atomic
+def start(style: Style, recipe: Recipe) -> Job:
+    """Train from this recipe, in place of any run that is under way."""
+    for earlier in style.jobs.all():
+        jobs.cancel(earlier)
+    job = train.submit(style, {"recipe": recipe.to_dict(), "base": base_model().digest})
+    # Each holds a copy of its recipe, and only the latest can be retried.
+    style.jobs.exclude(pk=job.pk).delete()
+    return job
+
+
+def latest_recipe(style: Style) -> Recipe:
+    """What was last asked for, even if that run failed."""
+    job = style.training
+    return Recipe.from_dict(job.params["recipe"] if job else style.recipe)
+
+
+@jobs.handler(TRAIN, Queue.TRAINING, deadline=DEADLINE_SECONDS)
+def train(run: jobs.Run) -> None:
+    from generation.ml.styles.training import train_style
+
+    recipe = Recipe.from_dict(run.params["recipe"])
+    trained = train_style(base_model(), recipe, progress_of(run))
+    with run.commit() as style:
+        signature = signature_of(recipe)
+        # Others see the signature, so only its owner may put new chords into a shared one.
+        if style.visibility == Visibility.PRIVATE and signature != signature_of(Recipe.from_dict(style.recipe)):
+            style.signature_data = signature.to_dict()
+        if style.example:
+            style.visibility = Visibility.PUBLIC
+        style.recipe = recipe.to_dict()
+        install(style, trained)
+        save_style(style)
+    # A member with more outdated styles than may wait at once gets the next one queued as each finishes.
+    tried = Job.objects.filter(kind=TRAIN, owner=style.owner, params__base=trained.base).values("object_id")
+    retrain_outdated(Style.objects.filter(owner=style.owner).exclude(pk__in=tried))
+
+
+@jobs.handler("report_style", Queue.TRAINING, deadline=120)
+def measure(run: jobs.Run) -> None:
+    style: Style = run.subject
+    trained = TrainedStyle(load_style(style).tensors, style.base_hash, losses=style.report.get("losses", []))
+    report = make_report(base_model(), trained, Recipe.from_dict(style.recipe))
+    with run.commit() as fresh:
+        if fresh.version == style.version:
+            fresh.report = report
+            fresh.save(update_fields=["report"])
+
+
+def progress_of(run: jobs.Run) -> Callable[[float, str], None]:
+    """The site's own runs go back into the queue as soon as a member is waiting."""
+    if run.job.owner_id:
+        return run.progress
+    waiting = Job.objects.filter(queue=Queue.TRAINING, state=Job.State.QUEUED, owner__isnull=False)
+    next_look = 0.0
+
+    def progress(share: float, stage: str) -> None:
+        nonlocal next_look
+        run.progress(share, stage)
+        if time.monotonic() >= next_look:
+            next_look = time.monotonic() + REPORT_SECONDS
+            if waiting.exists():
+                queueing.change(run.job, Job.State.RUNNING, state=Job.State.QUEUED)
+                raise Superseded
+
+    return progress
+
+
+def retrain_outdated(styles: StyleQuerySet) -> None:
+    """Queue each style that was trained on other base weights, from its recipe."""
+    busy = Job.objects.filter(kind=TRAIN, state__in=Job.ACTIVE).values("object_id")
+    due = styles.exclude(base_hash=base_model().digest).exclude(pk__in=busy).exclude(version=0, example=None)
+    full = set()
+    for pk, owner in list(due.order_by("pk").values_list("pk", "owner")):
+        if owner not in full and (style := Style.objects.filter(pk=pk).first()):
+            try:
+                start(style, Recipe.from_dict(style.recipe))
+            except LimitExceeded:
+                full.add(owner)

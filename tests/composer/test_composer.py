@@ -1,0 +1,221 @@
+import io
+
+import mido
+import pytest
+from django.urls import reverse
+
+from generation.composer.forms.prompt import form_values
+from generation.composer.models import Composition, Take
+from generation.library.models import Piece
+from generation.library.services import save_progression
+from generation.music.briefs import Brief
+from generation.music.charts import read_chart
+from tests.styles.made import make_style
+
+
+@pytest.fixture
+def client(client_for, alice):
+    return client_for(alice)
+
+
+def ask(client, **values):
+    form = {name: value for name, value in (form_values(Brief()) | {"seed": 1} | values).items() if value is not None}
+    return client.post(reverse("composer_generate"), form)
+
+
+@pytest.fixture
+def generate(client, run_jobs):
+    def make(**values):
+        url = ask(client, **values).json()["url"]
+        run_jobs()
+        return client.get(f"{url}state/").json()
+
+    return make
+
+
+@pytest.fixture
+def take(generate):
+    return generate(takes=1)["take"]
+
+
+@pytest.fixture
+def edit(client):
+    def send(take, action, **values):
+        return client.post(f"{take['url']}edit/", {"action": action, "revision": take["revision"], **values}).json()
+
+    return send
+
+
+def bars(take):
+    return [[(cell["symbol"], cell["start"]) for cell in bar["cells"]] for bar in take["score"]["bars"]]
+
+
+def markers(response):
+    track = mido.MidiFile(file=io.BytesIO(response.content)).tracks[0]
+    return [message.text for message in track if message.type == "marker"]
+
+
+def test_the_form_gives_distinct_takes_as_asked_and_they_stay_in_the_history(client, generate):
+    state = generate(tonic="Eb", mode="minor", meter="6/8", measures=5, tempo=72, genre="folk", drums=True)
+    score = state["take"]["score"]
+    assert (score["key"], score["meter"], score["tempo"], len(score["bars"])) == ("Eb minor", "6/8", 72, 5)
+    assert {note[4] for note in score["notes"]} == {"chords", "drums"}
+    assert len({tuple(take["opening"]) for take in state["takes"]}) == 4
+    assert "Folk in Eb minor" in client.get(reverse("composer_history")).text
+    assert client.get(state["url"]).context["form"]["meter"].value() == "6/8"
+
+
+def test_a_seed_gives_the_same_takes_again(generate):
+    first, again, other = ([take["opening"] for take in generate(seed=seed)["takes"]] for seed in (5, 5, 6))
+    assert first == again != other
+
+
+@pytest.mark.parametrize(("field", "value"), [("measures", 65), ("tempo", "nan"), ("style", 999), ("meter", "4/5")])
+def test_a_bad_value_is_named_and_nothing_is_made(client, field, value):
+    response = ask(client, **{field: value})
+    assert (response.status_code, response.json()["field"]) == (400, field)
+    assert not Composition.objects.exists()
+
+
+def test_words_that_the_form_would_refuse_are_explained(client):
+    answer = client.post(reverse("composer_words"), {"words": "100 bars of 11/8, calm, in Gb major"}).json()
+    assert answer["settings"] == {"energy": "low", "tonic": "Gb", "mode": "major"}
+    assert "from 1 to 64" in answer["problems"][0] and "11/8" in answer["problems"][1]
+
+
+def test_a_continuation_takes_after_its_piece_and_can_be_kept_with_it(client, alice, generate, edit):
+    chart = "Key: A major\nTime: 3/4\nTempo: 88\n| A | F#m | D | E7 |"
+    piece = save_progression(alice, read_chart(chart), "Mine")
+    take = generate(piece=piece.pk, measures=4)["take"]
+    assert (take["score"]["key"], take["score"]["meter"], take["score"]["tempo"]) == ("A major", "3/4", 88)
+    piece.delete()
+    take = edit(take, "transpose", semitones=1)
+    alone, together = (markers(client.get(f"{take['url']}download.mid{query}")) for query in ("", "?with_piece"))
+    assert together == ["Bb", "Gm", "Eb", "F7", *alone]
+    client.post(f"{take['url']}save/", {"with_piece": "on"})
+    assert (Piece.objects.get().bars, Piece.objects.get().key) == (8, "Bb major")
+
+
+def test_reworking_copies_a_piece_into_the_editor_and_leaves_the_piece_alone(client, alice, generate, edit):
+    piece = save_progression(alice, read_chart("Key: G\n| 1/4 D7 | 4/4 G | Em | Am D7 |"), "Mine")
+    take = generate(piece=piece.pk, rework="")["take"]
+    assert take["opening"] == ["D7", "G", "Em", "Am", "D7"] and len(take["score"]["bars"]) == 4
+    assert edit(take, "type", index=2, text="E7 b9")["opening"][2] == "E7b9"
+    assert Piece.objects.get().opening == "D7 G Em Am D7"
+
+
+def styled_symbols(client, state):
+    takes = [client.get(take["url"]).json() for take in state["takes"]]
+    cells = [(take, cell) for take in takes for bar in take["score"]["bars"] for cell in bar["cells"]]
+    return [cell["symbol"] for take, cell in cells if take["spans"][cell["index"]]["styled"]]
+
+
+def test_a_style_is_heard_and_marked_unless_the_threshold_shuts_it_out(client, alice, generate):
+    settings = {"style": make_style(alice).pk, "strength": "strong", "complexity": "low", "takes": 8}
+    marked = styled_symbols(client, generate(**settings))
+    assert sum("m7b5" in symbol for symbol in marked) >= max(4, len(marked) / 2)
+    shut_out = generate(**settings, threshold=20)
+    assert not styled_symbols(client, shut_out) and "m7b5" not in str(shut_out["takes"])
+
+
+def test_a_style_that_is_withdrawn_is_no_longer_used(client, bob, generate, run_jobs):
+    style = make_style(bob, visibility="public")
+    take, waiting = generate(style=style.pk)["take"], ask(client, style=style.pk).json()
+    style.visibility = "private"
+    style.save()
+    client.post(f"{take['url']}regenerate/")
+    run_jobs()
+    assert "no longer yours to use" in client.get(f"{waiting['url']}state/").json()["job"]["message"]
+    after = client.get(take["url"]).json()
+    assert after["revision"] == 1 and not any(span["styled"] for span in after["spans"])
+    assert ask(client, style=style.pk).status_code == 400
+
+
+def test_nobody_continues_another_members_piece(client, bob):
+    assert ask(client, piece=save_progression(bob, read_chart("C F G"), "His").pk).status_code == 400
+
+
+def test_edits_are_saved_and_can_be_undone_and_redone(client, take, edit):
+    typed = edit(take, "type", index=0, text="ii7, V7/V")
+    assert typed["opening"][:2] == ["Dm7", "D7"]
+    voiced = edit(typed, "revoice", index=0, top=10)
+    assert voiced["spans"][0]["pitches"][-1] % 12 == 0
+    assert client.get(take["url"]).json()["score"] == voiced["score"]
+    undone = edit(edit(voiced, "undo"), "undo")
+    assert undone["score"] == take["score"] and not undone["canUndo"]
+    assert edit(undone, "redo")["score"] == typed["score"]
+
+
+@pytest.mark.parametrize(
+    ("action", "values", "cause"),
+    [
+        ("type", {"index": 0, "text": "H7"}, "German name for B"),
+        ("type", {"index": 0, "text": "Xm7"}, "not a note"),
+        ("type", {"index": 99, "text": "C"}, "no such chord"),
+        ("resize", {"index": 0, "beats": "inf"}, "Length"),
+        ("revoice", {"index": 0, "top": 13}, "not in the chord"),
+        ("rearrange", {"tempo": 0}, "Tempo"),
+        ("delete", {}, "no such edit"),
+    ],
+)
+def test_a_bad_edit_names_its_cause_and_changes_nothing(take, edit, action, values, cause):
+    assert cause in edit(take, action, **values)["error"]
+    assert Take.objects.get().revision == 0
+
+
+def test_an_ambiguous_chord_is_read_back(take, edit):
+    assert "sus2" in edit(take, "type", index=0, text="C2")["notices"][0]
+
+
+def test_an_edit_from_a_stale_page_is_refused_with_the_current_take(take, edit):
+    current = edit(take, "transpose", semitones=2)
+    refused = edit(take, "remove", index=0)
+    assert "changed somewhere else" in refused["error"] and refused["take"]["score"] == current["score"]
+
+
+def test_regenerating_keeps_locked_bars_and_their_energy(client, generate, edit, run_jobs):
+    take = generate(energy="low", takes=1)["take"]
+    edit(edit(take, "lock", first=0, last=3, locked=True), "rearrange", energy="high")
+    client.post(f"{take['url']}regenerate/")
+    run_jobs()
+    after = client.get(take["url"]).json()
+    assert bars(after)[:4] == bars(take)[:4] and bars(after)[4:] != bars(take)[4:]
+    middle = after["score"]["bars"][4]["start"]
+    assert min(note[0] for note in after["score"]["notes"] if note[4] == "arpeggio") >= middle
+    assert bars(edit(after, "undo")) == bars(take)
+
+
+def test_regenerating_never_overwrites_an_edit_made_meanwhile(client, take, edit, run_jobs):
+    job = client.post(f"{take['url']}regenerate/").json()["job"]
+    typed = edit(take, "type", index=0, text="F#7")
+    run_jobs()
+    assert "edited" in client.get(reverse("job", args=[job])).json()["message"]
+    assert client.get(take["url"]).json()["score"] == typed["score"]
+
+
+def test_alternatives_are_other_chords_with_pitches_to_hear(client, take):
+    chords = client.get(f"{take['url']}alternatives/?index=1").json()["chords"]
+    symbols = [chord["symbol"] for chord in chords]
+    assert len(set(symbols)) == len(symbols) >= 5 and not set(symbols) & set(take["opening"][:3])
+    assert all(len(chord["pitches"]) >= 4 and chord["numeral"] for chord in chords)
+
+
+@pytest.mark.parametrize(
+    ("extension", "start"), [("mid", b"MThd"), ("wav", b"RIFF"), ("musicxml", b"<?xml"), ("txt", b"Title: <i>")]
+)
+def test_every_format_downloads_under_any_title(client, take, edit, extension, start):
+    edit(take, "rearrange", title='<i>"Für"\r\n../🎹')
+    response = client.get(f"{take['url']}download.{extension}")
+    assert response.content.startswith(start) and response["Content-Disposition"].endswith(f"take%201.{extension}")
+    assert "<i>" not in client.get(reverse("composer_history")).text
+
+
+def test_deleting_a_composition_deletes_its_takes(client, generate):
+    client.post(f"{generate()['url']}delete/")
+    assert not Take.objects.exists()
+
+
+def test_a_page_opened_while_the_job_waits_is_told_to_follow_it(client):
+    answer = ask(client).json()
+    state = client.get(answer["url"]).context["state"]
+    assert (state["job"]["id"], state["job"]["state"], state["take"]) == (answer["job"], "queued", None)
