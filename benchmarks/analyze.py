@@ -15,12 +15,12 @@ import mido
 import numpy as np
 from chorder import Dechorder
 
+from benchmarks.chord_accuracy import chord_accuracy, report_labels
 from generation.corpus import Tune, load_corpus
 from generation.ml.recognition.curriculum import SONGS, songs_in
 from generation.ml.recognition.examples import random_arrangement
 from generation.ml.recognition.labelled import Label, LabelledSong, labelled_songs
 from generation.ml.recognition.recogniser import recognise
-from generation.ml.recognition.scoring import chord_accuracy, report_labels
 from generation.music.analysis import Analysis
 from generation.music.arrangement import Arrangement
 from generation.music.charts import read_chart

@@ -18,7 +18,7 @@ from generation.ml.encoding import Conditioning, encode
 from generation.ml.sampling import sample_progressions
 from generation.ml.suggesting import Listener, suggest
 from generation.ml.training.trainer import Schedule, Trainer
-from generation.ml.transformer import ChordTransformer, Memory
+from generation.ml.transformer import ChordTransformer, KVCache
 from generation.ml.weights import base_model
 from generation.music.chords import Chord
 from generation.music.progression import Progression
@@ -50,8 +50,8 @@ def step_ms(model: ChordTransformer, pieces: list[list[Chord]], context: int) ->
 
 def batch_rate(model: ChordTransformer, pieces: list[list[Chord]], size: int) -> float:
     rows = np.stack([encode(chords[:64], 0) for chords in pieces[:size]])
-    memory = Memory.empty([Conditioning()] * size)
-    return 1000 * 64 * size / median_ms(lambda: model.readout(model.read(rows, memory)[0]), 5)
+    kv_cache = KVCache.empty([Conditioning()] * size)
+    return 1000 * 64 * size / median_ms(lambda: model.readout(model.read(rows, kv_cache)[0]), 5)
 
 
 def training_rate(model: ChordTransformer, pieces: list[list[Chord]]) -> float:

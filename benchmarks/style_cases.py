@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from generation.corpus import Tune, load_corpus
-from generation.ml.styles.passages import Passage
+from generation.ml.styles.passages import TrainingPassage
 from generation.ml.styles.patterns import Pattern
 from generation.ml.styles.recipe import Recipe, find_target
 from generation.music.charts import read_chart
@@ -35,8 +35,8 @@ def held_out_tunes(data: Path) -> list[Tune]:
     return [tune for tune in load_corpus(data) if tune.split == "test"]
 
 
-def passages_into(pattern: Pattern, tunes: Sequence[Tune], count: int = 400) -> list[Passage]:
+def passages_into(pattern: Pattern, tunes: Sequence[Tune], count: int = 400) -> list[TrainingPassage]:
     """Tunes' openings, of up to 32 chords, that end on the pattern's kind of cue; each followed by the pattern."""
     openings = [merge_repeats(tune.progression.chords)[:32] for tune in tunes if not tune.moods]
     lead_ins = [chords[:end] for chords in openings for end, last in enumerate(chords, 1) if pattern.is_cue(last)]
-    return [Passage(chords + pattern.after(chords[-1])) for chords in random.Random(0).sample(lead_ins, count)]
+    return [TrainingPassage(chords + pattern.after(chords[-1])) for chords in random.Random(0).sample(lead_ins, count)]

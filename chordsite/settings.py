@@ -74,7 +74,6 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     "chordsite.middleware.SiteMiddleware",
 ]
 ROOT_URLCONF = "chordsite.urls"
@@ -191,7 +190,15 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 200
 
 # What one member, or one visitor's address, may do in a minute. A whole class may share an address.
 RATE_LIMITS_ON = env.bool("CHORDSITE_RATE_LIMITS", True)
-RATES_PER_MINUTE = {"upload": 300, "job": 600, "socket": 600, "edit": 1200, "render": 120, "report": 10, "account": 6}
+RATES_PER_MINUTE = {
+    "upload": 300,
+    "job": 600,
+    "socket": 600,
+    "edit": 1200,
+    "render": 120,
+    "complaint": 10,
+    "account": 6,
+}
 ACCOUNT_RATE_LIMITS = RATE_LIMITS_ON and {
     "signup": "60/10m/ip",
     "login": "120/m/ip",

@@ -24,15 +24,15 @@ class Adapter(NamedTuple):
         return inputs @ self.tensors[f"{layer}.a"] * self.strength @ self.tensors[f"{layer}.b"]
 
     def offers(self, inputs: Array) -> Array:
-        """[N, IDEAS] log odds that each idea, seen from the current root, opens a target here."""
+        """[N, CLASS_COUNT] log odds that each class, seen from the current root, opens a target here."""
         return inputs @ self.tensors["offer.a"] @ self.tensors["offer.b"] + _OFFER_BIAS
 
-    def offered(self, ideas: Floats, offers: Floats) -> Floats:
-        """[N, IDEAS] log probabilities with each offered idea raised to second place: on offer, and seldom forced.
+    def offered(self, classes: Floats, offers: Floats) -> Floats:
+        """[N, CLASS_COUNT] log probabilities with each offered class raised to second place, so seldom forced.
 
         A plain change of logits cannot do this, as it does not know how sure the model is of its first choice.
         """
-        leaders = np.partition(ideas[:, :BOUNDARY], -2)
+        leaders = np.partition(classes[:, :BOUNDARY], -2)
         first, second = leaders[:, -1:], leaders[:, -2:-1]
         place = np.maximum(0.3 * first + 0.7 * second, first - 2) + float(np.interp(self.strength, *_OFFER_LIFTS))
-        return log_softmax(np.maximum(ideas, place + np.minimum(offers, 0)))
+        return log_softmax(np.maximum(classes, place + np.minimum(offers, 0)))

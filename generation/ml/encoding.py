@@ -19,12 +19,12 @@ from generation.music.qualities import FAMILIES, family_of
 Ints = NDArray[np.int64]
 
 # The columns of a row. The first five are predicted in turn; LENGTH is in eighths less one, END is when the chord ends.
-IDEA, TENSIONS, FRAME, BASS, LENGTH, END = range(6)
+CHORD_CLASS, TENSIONS, FRAME, BASS, LENGTH, END = range(6)
 COLUMNS = 6
 FAMILY_COUNT = len(FAMILIES)
-# An idea is a root and a family. One more value stands for the start of a piece when read, and its end when predicted.
+# A chord class is a root and a family. One more value is a piece's start when read, and its end when predicted.
 BOUNDARY = 12 * FAMILY_COUNT
-IDEAS = BOUNDARY + 1
+CLASS_COUNT = BOUNDARY + 1
 MAX_LENGTH = 32
 # TENSIONS and FRAME flip these tones of the family's plain chord, so between them they reach every set of tones.
 _TENSION_TONES, _FRAME_TONES = (1, 2, 3, 5, 6, 8, 9), (0, 4, 7, 10, 11)
@@ -60,7 +60,7 @@ TONES = _PLAIN[:, None, None] ^ _flips(_TENSION_TONES)[:, None] ^ _flips(_FRAME_
 _FAMILY_OF_TONES = np.array([-1] + [_FAMILY_NAMES.index(family_of(_intervals(mask))) for mask in range(1, 4096)])
 # Flips that stay in the family. Only these are predicted, so each chord has one encoding.
 VALID = _FAMILY_OF_TONES[TONES] == np.arange(FAMILY_COUNT)[:, None, None]
-# [root, idea]: the idea as seen from that root.
+# [root, class]: the class as seen from that root.
 SEEN_FROM = np.array([[*((np.arange(BOUNDARY) - root * FAMILY_COUNT) % BOUNDARY), BOUNDARY] for root in range(12)])
 
 
@@ -121,7 +121,7 @@ def _shape(intervals: frozenset[int]) -> tuple[int, int, int]:
 
 
 def encode_chord(chord: Chord, anchor: int) -> tuple[int, int, int, int]:
-    """IDEA, TENSIONS, FRAME and BASS."""
+    """CHORD_CLASS, TENSIONS, FRAME and BASS."""
     family, tensions, frame = _shape(chord.intervals)
     return (chord.root.pitch_class - anchor) % 12 * FAMILY_COUNT + family, tensions, frame, chord.bass
 
@@ -132,14 +132,14 @@ def _decode(root: int, tones: int, bass: int) -> Chord:
 
 
 def decode_chord(row: Sequence[int] | Ints, anchor: int) -> Chord:
-    root, family = divmod(int(row[IDEA]), FAMILY_COUNT)
+    root, family = divmod(int(row[CHORD_CLASS]), FAMILY_COUNT)
     return _decode((root + anchor) % 12, int(TONES[family, row[TENSIONS], row[FRAME]]), int(row[BASS]))
 
 
 def encode(chords: Sequence[Chord], anchor: int, onsets: Sequence[int] | Ints | None = None) -> Ints:
     """[1 + chords, COLUMNS]. `onsets` holds each chord's start in eighths, and last the end."""
     rows = np.zeros((len(chords) + 1, COLUMNS), np.int64)
-    rows[0, IDEA] = BOUNDARY
+    rows[0, CHORD_CLASS] = BOUNDARY
     if chords:
         rows[1:, :LENGTH] = [encode_chord(chord, anchor) for chord in chords]
     if onsets is not None:
@@ -153,6 +153,6 @@ def padded(pieces: Sequence[Ints]) -> tuple[Ints, NDArray[np.bool_]]:
     sizes = np.array([len(piece) for piece in pieces])
     real = np.arange(sizes.max()) < sizes[:, None]
     rows = np.zeros((*real.shape, COLUMNS), np.int64)
-    rows[..., IDEA] = BOUNDARY
+    rows[..., CHORD_CLASS] = BOUNDARY
     rows[real] = np.concatenate(pieces)
     return rows, real

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from .encoding import (
     BASS,
     BOUNDARY,
+    CHORD_CLASS,
+    CLASS_COUNT,
     END,
     FAMILY_COUNT,
     FIELD_SIZES,
     FRAME,
-    IDEA,
-    IDEAS,
     LENGTH,
     MAX_LENGTH,
     PROMPT_SIZES,
@@ -47,10 +47,10 @@ _FARTHEST_BARS = 33
 PAIR_SIZES = (_PATTERN_CLASSES * 5, _PATTERN_CLASSES * 5, WINDOW * (_FARTHEST_BARS + 1))
 
 _TOKEN_SIZES = (
-    *(IDEAS, 3 * IDEAS, IDEAS, IDEAS, IDEAS, IDEAS),
+    *(CLASS_COUNT, 3 * CLASS_COUNT, CLASS_COUNT, CLASS_COUNT, CLASS_COUNT, CLASS_COUNT),
     *(FIELD_SIZES[TENSIONS], FIELD_SIZES[FRAME], 12, 12),
     *(MAX_LENGTH + 1, 17, 9, 18, 65),
-    *(_LONGEST_RUN + 1, IDEAS, _LONGEST_RUN + 1, IDEAS),
+    *(_LONGEST_RUN + 1, CLASS_COUNT, _LONGEST_RUN + 1, CLASS_COUNT),
     *PROMPT_SIZES,
 )
 _TOKEN_OFFSETS = np.cumsum((0, *_TOKEN_SIZES[:-1]))
@@ -70,7 +70,7 @@ _SCALE_FIT = np.concatenate(
 ).astype(np.float64)
 
 
-class Setting(NamedTuple):
+class ConditioningBatch(NamedTuple):
     """A batch's conditioning, as arrays."""
 
     tokens: Ints  # [B, prompt tokens]
@@ -78,7 +78,7 @@ class Setting(NamedTuple):
     measures: Ints  # [B, 1]; 0 if not given
 
     @classmethod
-    def of(cls, conditionings: Sequence[Conditioning]) -> "Setting":
+    def of(cls, conditionings: Sequence[Conditioning]) -> "ConditioningBatch":
         return cls(
             np.array([each.tokens() for each in conditionings], np.int64),
             np.array([[each.bar] for each in conditionings]),
@@ -92,7 +92,7 @@ class Features(NamedTuple):
     frames: Ints  # [B * Q, 3] the current root, the likeliest scale and the mode, which predictions are made against
     pairs: tuple[Ints, ...]  # each [B, Q, T]: how the present resembles the moment before each earlier chord
     earlier: Ints  # [B, T, COLUMNS]
-    moves: Ints  # [B, T] each idea seen from the root before it
+    moves: Ints  # [B, T] each class seen from the root before it
 
 
 @lru_cache(maxsize=2 * WINDOW)
@@ -102,27 +102,27 @@ def distances(new: int, reach: int) -> Ints:
     return np.where((back >= 0) & (back < WINDOW), back, -1)
 
 
-def features(rows: Ints, new: int, total: int, setting: Setting) -> Features:
+def features(rows: Ints, new: int, total: int, conditioned: ConditioningBatch) -> Features:
     """For the last `new` of `rows`, which end with the piece's row number `total`."""
     batch, known, _ = rows.shape
     reach = min(known, WINDOW - 1 + new)
     back = distances(new, reach)
-    timed = setting.bar > 0
+    timed = conditioned.bar > 0
 
     margin = np.zeros((batch, _LONGEST_RUN + 1, rows.shape[2]), np.int64)
-    margin[..., IDEA] = BOUNDARY
+    margin[..., CHORD_CLASS] = BOUNDARY
     rows = np.concatenate([margin, rows], axis=1)[:, -(reach + _LONGEST_RUN + 1) :]
-    roots = rows[..., IDEA] // FAMILY_COUNT % 12
-    moves = SEEN_FROM[roots[:, :-1], rows[:, 1:, IDEA]]
+    roots = rows[..., CHORD_CLASS] // FAMILY_COUNT % 12
+    moves = SEEN_FROM[roots[:, :-1], rows[:, 1:, CHORD_CLASS]]
     now, root = rows[:, -new:], roots[:, -new:]
     earlier, earlier_moves = rows[:, -reach:], moves[:, -reach:]
 
     same, moved, exact = _match_patterns(rows[:, 1:], moves, timed, new)
-    recallable = (back >= 0) & (earlier[:, None, :, IDEA] != BOUNDARY)
-    same_run, same_next = _longest_match(same, recallable, earlier[..., IDEA])
+    recallable = (back >= 0) & (earlier[:, None, :, CHORD_CLASS] != BOUNDARY)
+    same_run, same_next = _longest_match(same, recallable, earlier[..., CHORD_CLASS])
     moved_run, moved_next = _longest_match(moved, recallable, earlier_moves)
 
-    bar = np.maximum(setting.bar, 1)
+    bar = np.maximum(conditioned.bar, 1)
     bars_done, place = np.divmod(now[..., END], bar)
     bars_back, off_beat = np.divmod(now[..., END, None] - rows[:, None, -reach - 1 : -1, END], bar[..., None])
     bars_back = bars_back.clip(0, _FARTHEST_BARS) * ((off_beat == 0) & timed[..., None])
@@ -136,31 +136,31 @@ def features(rows: Ints, new: int, total: int, setting: Setting) -> Features:
     basses = roots[:, -new - 1 :] + rows[:, -new - 1 :, BASS]
     columns = (
         moves[:, -new:],
-        setting.tokens[:, :1] * IDEAS + now[..., IDEA],
-        SEEN_FROM[scale, now[..., IDEA]],
-        *(SEEN_FROM[root, rows[:, -new - lag : -lag, IDEA]] for lag in (1, 2, 3)),
+        conditioned.tokens[:, :1] * CLASS_COUNT + now[..., CHORD_CLASS],
+        SEEN_FROM[scale, now[..., CHORD_CLASS]],
+        *(SEEN_FROM[root, rows[:, -new - lag : -lag, CHORD_CLASS]] for lag in (1, 2, 3)),
         *(now[..., TENSIONS], now[..., FRAME], now[..., BASS], (basses[:, 1:] - basses[:, :-1]) % 12),
         timed * (now[..., LENGTH] + 1),
         timed * (np.minimum(place, 15) + 1),
         timed * (bars_done % 8 + 1),
-        timed * (setting.measures > 0) * (np.minimum(np.maximum(setting.measures - bars_done, 0), 16) + 1),
+        timed * (conditioned.measures > 0) * (np.minimum(np.maximum(conditioned.measures - bars_done, 0), 16) + 1),
         np.minimum(np.arange(total - new, total), 64),
         *(same_run, SEEN_FROM[root, same_next], moved_run, moved_next),
     )
     tokens = np.empty((batch, new, len(_TOKEN_SIZES)), np.int64)
     for index, column in enumerate(columns):
         tokens[..., index] = column
-    tokens[..., len(columns) :] = setting.tokens[:, None]
+    tokens[..., len(columns) :] = conditioned.tokens[:, None]
     frames = np.empty((batch, new, 3), np.int64)
-    frames[..., 0], frames[..., 1], frames[..., 2] = root, scale, setting.tokens[:, :1]
+    frames[..., 0], frames[..., 1], frames[..., 2] = root, scale, conditioned.tokens[:, :1]
     tokens = (tokens + _TOKEN_OFFSETS).reshape(batch * new, -1)
     return Features(tokens, profile, frames.reshape(-1, 3), pairs, earlier, earlier_moves)
 
 
 def _match_patterns(rows: Ints, moves: Ints, timed: NDArray[np.bool_], new: int) -> NDArray[np.uint16]:
-    """[3, B, Q, T] patterns for the same ideas, the same moves in any key, and the very same chords and lengths."""
+    """[3, B, Q, T] patterns for the same classes, the same moves in any key, and the very same chords and lengths."""
     whole = rows[..., :LENGTH] @ (1, 1 << 8, 1 << 15, 1 << 20) + (timed * rows[..., LENGTH] << 24)
-    codes = np.stack([rows[..., IDEA], moves, whole])
+    codes = np.stack([rows[..., CHORD_CLASS], moves, whole])
     present = codes[:, :, -(new + _LONGEST_RUN - 1) :, None]
     bits = ((present == codes[:, :, None, :-1]) & (present != BOUNDARY)).astype(np.uint16)
     for shift in (1, 2, 4, 8):
@@ -185,10 +185,10 @@ def _decay_weights(new: int, reach: int) -> NDArray[np.float64]:
 
 def _profile(earlier: Ints, roots: Ints, root: Ints, new: int) -> tuple[NDArray[np.float32], Ints]:
     batch, reach = roots.shape
-    tones = TONES[earlier[..., IDEA] % FAMILY_COUNT, earlier[..., TENSIONS], earlier[..., FRAME]]
+    tones = TONES[earlier[..., CHORD_CLASS] % FAMILY_COUNT, earlier[..., TENSIONS], earlier[..., FRAME]]
     above_root = (_PITCHES - roots[..., None]) % 12
     sounding = np.concatenate([tones[..., None] >> above_root & 1, above_root == 0], -1)
-    sounding *= earlier[..., IDEA, None] != BOUNDARY
+    sounding *= earlier[..., CHORD_CLASS, None] != BOUNDARY
     sums = (_decay_weights(new, reach) @ sounding.astype(np.float64)).reshape(batch, new, len(_DECAYS), 24)
     scale = (sums[:, :, 1] @ _SCALE_FIT).argmax(-1)
     shares = (sums / (sums[..., 12:].sum(-1, keepdims=True) + 1)).reshape(-1, PROFILE_SIZE)

@@ -4,7 +4,7 @@ import numpy as np
 
 from .encoding import Ints
 from .operations import Floats, pick
-from .readout import CHORD_FIELDS, Forecast, Readout
+from .readout import CHORD_FIELDS, Prediction, Readout
 
 _SPARE_WIDTH = 8
 
@@ -22,19 +22,21 @@ def rank_of(scores: Floats, truth: Ints) -> Ints:
     return ((scores > right) | (scores == right) & (np.arange(scores.shape[1]) < truth[:, None])).sum(1)
 
 
-def likeliest(readout: Readout, forecast: Forecast, top: int, ideas: Ints | None = None) -> tuple[Ints, Floats]:
+def likeliest(readout: Readout, prediction: Prediction, top: int, classes: Ints | None = None) -> tuple[Ints, Floats]:
     """The [N, top, fields] likeliest chords and their [N, top] log probabilities, given that the piece goes on.
 
-    With [N] `ideas`, only chords of that idea. The ranking is exact: a chord is never likelier than its first
+    With [N] `classes`, only chords of that class. The ranking is exact: a chord is never likelier than its first
     fields, so the beam is widened until nothing that it dropped could have made the list.
     """
-    first, width = forecast.going_on(), top + _SPARE_WIDTH
+    first, width = prediction.going_on(), top + _SPARE_WIDTH
     pieces = np.arange(len(first))[:, None]
     while True:
-        scores, places = best(first, width + 1) if ideas is None else (pick(first, ideas[:, None]), ideas[:, None])
+        scores, places = (
+            best(first, width + 1) if classes is None else (pick(first, classes[:, None]), classes[:, None])
+        )
         known, dropped = places[..., None], [scores[:, width:]]
         for _ in CHORD_FIELDS:
-            extended = scores[:, :width, None] + readout.next_field(forecast, known[:, :width])
+            extended = scores[:, :width, None] + readout.next_field(prediction, known[:, :width])
             scores, places = best(extended.reshape(len(first), -1), width + 1)
             parents, values = np.divmod(places, extended.shape[-1])
             known = np.concatenate([known[pieces, parents], values[..., None]], -1)

@@ -16,11 +16,11 @@ from .adapters import Adapter
 from .encoding import (
     BASS,
     BOUNDARY,
+    CHORD_CLASS,
+    CLASS_COUNT,
     FAMILY_COUNT,
     FIELD_SIZES,
     FRAME,
-    IDEA,
-    IDEAS,
     LENGTH,
     SEEN_FROM,
     TENSIONS,
@@ -29,20 +29,20 @@ from .encoding import (
 )
 from .operations import Array, Floats
 
-IDEA_RECALLS = 4
+CLASS_RECALLS = 4
 # One for a chord's tones and bass, one for its length.
 DETAIL_RECALLS = 2
 CHORD_FIELDS = (TENSIONS, FRAME, BASS)
 DETAIL_WIDTH = 96
-# The detail table's rows: an idea seen from the root, from the scale, and from each kind of anchor; then each field.
-_FIELD_ROWS = 5 * IDEAS + np.cumsum([0, *(FIELD_SIZES[field] for field in CHORD_FIELDS)])
+# The detail table's rows: a class seen from the root, the scale and each kind of anchor; then each field.
+_FIELD_ROWS = 5 * CLASS_COUNT + np.cumsum([0, *(FIELD_SIZES[field] for field in CHORD_FIELDS)])
 _TENSIONS_MASK = np.where(VALID.any(-1), 0, -1e4).astype(np.float32)
 _FRAME_MASK = np.where(VALID, 0, -1e4).astype(np.float32)
 
 
 def readout_shapes(width: int) -> dict[str, tuple[int, ...]]:
-    # Ideas seen from the current root, the scale and the anchor; the recall gates; the start of the details.
-    heads = {"head": (width, 3 * IDEAS + IDEA_RECALLS + DETAIL_WIDTH)}
+    # Classes seen from the current root, the scale and the anchor; the recall gates; the start of the details.
+    heads = {"head": (width, 3 * CLASS_COUNT + CLASS_RECALLS + DETAIL_WIDTH)}
     # A field has one more output than values: the gate on what is recalled.
     heads |= {f"field{field}": (DETAIL_WIDTH, size + 1) for field, size in FIELD_SIZES.items()}
     shapes: dict[str, tuple[int, ...]] = {"last.up": (width, 3 * width), "last.down": (3 * width, width), **heads}
@@ -53,117 +53,120 @@ def readout_shapes(width: int) -> dict[str, tuple[int, ...]]:
     )
 
 
-class Outlook(NamedTuple):
+class HiddenStates(NamedTuple):
     """All that the readout needs to predict the chord after each of N positions."""
 
     hidden: Array  # [N, D]
     embedded: Array  # [N, D] the input, which shows a style the last few chords plainly
-    recalled: Array  # [N, IDEA_RECALLS, IDEAS] log counts
+    recalled: Array  # [N, CLASS_RECALLS, CLASS_COUNT] log counts
     detail_weights: Array  # [N, DETAIL_RECALLS, T]
     frames: Ints  # [N, 3] current root, likeliest scale, mode
     earlier: NDArray[np.uint8]  # [N, T, fields]
 
-    def select(self, positions: Ints | slice) -> "Outlook":
-        return Outlook._make(part[positions] for part in self)
+    def select(self, positions: Ints | slice) -> "HiddenStates":
+        return HiddenStates._make(part[positions] for part in self)
 
     @classmethod
-    def join(cls, outlooks: Sequence["Outlook"], ops: ModuleType = operations) -> "Outlook":
-        reach = max(outlook.earlier.shape[1] for outlook in outlooks)
+    def join(cls, chunks: Sequence["HiddenStates"], ops: ModuleType = operations) -> "HiddenStates":
+        reach = max(states.earlier.shape[1] for states in chunks)
         widened = []
-        for outlook in outlooks:
-            missing = reach - outlook.earlier.shape[1]
-            nothing = ops.array(np.zeros((len(outlook.hidden), DETAIL_RECALLS, missing), np.float32))
+        for states in chunks:
+            missing = reach - states.earlier.shape[1]
+            nothing = ops.array(np.zeros((len(states.hidden), DETAIL_RECALLS, missing), np.float32))
             widened.append(
-                outlook._replace(
-                    detail_weights=ops.concatenate([nothing, outlook.detail_weights], 2),
-                    earlier=np.pad(outlook.earlier, ((0, 0), (missing, 0), (0, 0))),
+                states._replace(
+                    detail_weights=ops.concatenate([nothing, states.detail_weights], 2),
+                    earlier=np.pad(states.earlier, ((0, 0), (missing, 0), (0, 0))),
                 )
             )
         *floats, frames, earlier = zip(*widened, strict=True)
         return cls._make([*map(ops.concatenate, floats), np.concatenate(frames), np.concatenate(earlier)])
 
 
-class Forecast(NamedTuple):
-    """The base's or a style's view of an outlook."""
+class Prediction(NamedTuple):
+    """The base's or a style's view of hidden states."""
 
-    outlook: Outlook
-    ideas: Array  # [N, IDEAS] log probabilities, the end of the piece last
+    states: HiddenStates
+    classes: Array  # [N, CLASS_COUNT] log probabilities, the end of the piece last
     detail: Array  # [N, DETAIL_WIDTH]
     adapter: Adapter | None
 
-    def select(self, positions: Ints | slice) -> "Forecast":
-        return Forecast(self.outlook.select(positions), self.ideas[positions], self.detail[positions], self.adapter)
+    def select(self, positions: Ints | slice) -> "Prediction":
+        return Prediction(self.states.select(positions), self.classes[positions], self.detail[positions], self.adapter)
 
     def going_on(self) -> Floats:
-        """[N, BOUNDARY] log probabilities of the ideas, given that the piece does not end here."""
-        return operations.log_softmax(self.ideas[:, :BOUNDARY])
+        """[N, BOUNDARY] log probabilities of the classes, given that the piece does not end here."""
+        return operations.log_softmax(self.classes[:, :BOUNDARY])
 
 
 class Readout(NamedTuple):
     weights: Mapping[str, Array]
     ops: ModuleType
 
-    def __call__(self, outlook: Outlook, adapter: Adapter | None = None) -> Forecast:
-        forecast = self.before_offers(outlook, adapter)
+    def __call__(self, states: HiddenStates, adapter: Adapter | None = None) -> Prediction:
+        prediction = self.before_offers(states, adapter)
         if adapter is None:
-            return forecast
-        return forecast._replace(ideas=adapter.offered(forecast.ideas, self.offers(outlook, adapter)))
+            return prediction
+        return prediction._replace(classes=adapter.offered(prediction.classes, self.offers(states, adapter)))
 
-    def offers(self, outlook: Outlook, adapter: Adapter) -> Array:
-        """[N, IDEAS] log odds that the style puts each idea on offer."""
-        return self.ops.pick(adapter.offers(self.ops.normalise(outlook.embedded)), SEEN_FROM[outlook.frames[:, 0]])
+    def offers(self, states: HiddenStates, adapter: Adapter) -> Array:
+        """[N, CLASS_COUNT] log odds that the style puts each class on offer."""
+        return self.ops.pick(adapter.offers(self.ops.normalise(states.embedded)), SEEN_FROM[states.frames[:, 0]])
 
-    def before_offers(self, outlook: Outlook, adapter: Adapter | None) -> Forecast:
+    def before_offers(self, states: HiddenStates, adapter: Adapter | None) -> Prediction:
         ops, weights = self.ops, self.weights
-        normal = ops.normalise(outlook.hidden)
+        normal = ops.normalise(states.hidden)
         inner = normal @ weights["last.up"]
         if adapter:
-            inner = inner + adapter.change("last.up", ops.concatenate([normal, ops.normalise(outlook.embedded)], -1))
+            inner = inner + adapter.change("last.up", ops.concatenate([normal, ops.normalise(states.embedded)], -1))
         inner = ops.relu(inner)
-        x = ops.normalise(outlook.hidden + inner @ weights["last.down"])
+        x = ops.normalise(states.hidden + inner @ weights["last.down"])
         heads = x @ weights["head"] + weights["head.bias"]
         if adapter:
             heads = heads + adapter.change("head", ops.concatenate([x, inner], -1))
-        views = np.concatenate([SEEN_FROM[outlook.frames[:, 0]], SEEN_FROM[outlook.frames[:, 1]] + IDEAS], 1)
+        views = np.concatenate([SEEN_FROM[states.frames[:, 0]], SEEN_FROM[states.frames[:, 1]] + CLASS_COUNT], 1)
         turned = ops.pick(heads, views)
-        gates = heads[:, None, 3 * IDEAS : 3 * IDEAS + IDEA_RECALLS] + 0.5
+        gates = heads[:, None, 3 * CLASS_COUNT : 3 * CLASS_COUNT + CLASS_RECALLS] + 0.5
         logits = (
-            turned[:, :IDEAS] + turned[:, IDEAS:] + heads[:, 2 * IDEAS : 3 * IDEAS] + (gates @ outlook.recalled)[:, 0]
+            turned[:, :CLASS_COUNT]
+            + turned[:, CLASS_COUNT:]
+            + heads[:, 2 * CLASS_COUNT : 3 * CLASS_COUNT]
+            + (gates @ states.recalled)[:, 0]
         )
-        return Forecast(outlook, ops.log_softmax(logits), heads[:, -DETAIL_WIDTH:], adapter)
+        return Prediction(states, ops.log_softmax(logits), heads[:, -DETAIL_WIDTH:], adapter)
 
-    def next_field(self, forecast: Forecast, known: Ints) -> Array:
+    def next_field(self, prediction: Prediction, known: Ints) -> Array:
         """[N, K, values] log probabilities of the field after the [N, K, fields] that are known."""
-        ops, weights, outlook = self.ops, self.weights, forecast.outlook
+        ops, weights, states = self.ops, self.weights, prediction.states
         count, candidates, field = known.shape
-        idea = known[..., IDEA]
+        chord_class = known[..., CHORD_CLASS]
         rows = np.empty((count, candidates, 2 + field), np.int64)
-        rows[..., :2] = SEEN_FROM[outlook.frames[:, None, :2], known[..., :1]] + (0, IDEAS)
-        rows[..., 2] = idea + (2 + outlook.frames[:, 2:]) * IDEAS
+        rows[..., :2] = SEEN_FROM[states.frames[:, None, :2], known[..., :1]] + (0, CLASS_COUNT)
+        rows[..., 2] = chord_class + (2 + states.frames[:, 2:]) * CLASS_COUNT
         rows[..., 3:] = known[..., 1:] + _FIELD_ROWS[: field - 1]
         embedded = ops.sum_rows(weights["details"], rows.reshape(count * candidates, -1))
-        state = ops.relu(embedded.reshape(count, candidates, -1) + forecast.detail[:, None]).reshape(-1, DETAIL_WIDTH)
+        state = ops.relu(embedded.reshape(count, candidates, -1) + prediction.detail[:, None]).reshape(-1, DETAIL_WIDTH)
         output = state @ weights[f"field{field}"] + weights[f"field{field}.bias"]
-        if forecast.adapter:
-            output = output + forecast.adapter.change(f"field{field}", state)
+        if prediction.adapter:
+            output = output + prediction.adapter.change(f"field{field}", state)
 
         # Tones are recalled from the chords that agree so far; a length, from any chord.
-        agree = np.ones((count, candidates, outlook.earlier.shape[1]), np.float32)
+        agree = np.ones((count, candidates, states.earlier.shape[1]), np.float32)
         for done in range(field if field != LENGTH else 0):
-            agree *= outlook.earlier[:, None, :, done] == known[..., done, None]
-        recalled = (outlook.detail_weights[:, None, int(field == LENGTH)] * ops.array(agree)).reshape(len(state), -1)
-        counts = ops.tally(recalled, outlook.earlier[..., field].repeat(candidates, 0), FIELD_SIZES[field])
+            agree *= states.earlier[:, None, :, done] == known[..., done, None]
+        recalled = (states.detail_weights[:, None, int(field == LENGTH)] * ops.array(agree)).reshape(len(state), -1)
+        counts = ops.tally(recalled, states.earlier[..., field].repeat(candidates, 0), FIELD_SIZES[field])
         logits = output[:, :-1] + (output[:, -1:] + 1) * ops.log1p(counts)
         if field == TENSIONS:
-            logits = logits + ops.array(_TENSIONS_MASK[idea.ravel() % FAMILY_COUNT])
+            logits = logits + ops.array(_TENSIONS_MASK[chord_class.ravel() % FAMILY_COUNT])
         elif field == FRAME:
-            logits = logits + ops.array(_FRAME_MASK[idea.ravel() % FAMILY_COUNT, known[..., TENSIONS].ravel()])
+            logits = logits + ops.array(_FRAME_MASK[chord_class.ravel() % FAMILY_COUNT, known[..., TENSIONS].ravel()])
         return ops.log_softmax(logits).reshape(count, candidates, -1)
 
-    def field_scores(self, forecast: Forecast, chords: Ints) -> Array:
+    def field_scores(self, prediction: Prediction, chords: Ints) -> Array:
         """[N, K, fields] log probability of each field of [N, K, fields] chords, given the fields before it."""
-        scores = [self.ops.pick(forecast.ideas, chords[..., IDEA]).reshape(-1, 1)]
+        scores = [self.ops.pick(prediction.classes, chords[..., CHORD_CLASS]).reshape(-1, 1)]
         for field in range(TENSIONS, chords.shape[-1]):
-            choices = self.next_field(forecast, chords[..., :field]).reshape(-1, FIELD_SIZES[field])
+            choices = self.next_field(prediction, chords[..., :field]).reshape(-1, FIELD_SIZES[field])
             scores.append(self.ops.pick(choices, chords[..., field].reshape(-1, 1)))
         return self.ops.concatenate(scores, 1).reshape(chords.shape)

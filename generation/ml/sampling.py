@@ -12,9 +12,9 @@ from generation.music.prompts import NO_PROMPT, Prompt
 from .adapters import Adapter
 from .encoding import COLUMNS, LENGTH, Conditioning, Ints, decode_chord, encode
 from .operations import Floats
-from .readout import CHORD_FIELDS, Forecast, Outlook, Readout
+from .readout import CHORD_FIELDS, HiddenStates, Prediction, Readout
 from .suggesting import divergence
-from .transformer import ChordTransformer, Memory
+from .transformer import ChordTransformer, KVCache
 
 # Choices under this share of the likeliest are never drawn: the far tail is mostly errors in the corpus.
 _FLOOR = 0.01
@@ -27,18 +27,18 @@ def draw(scores: Floats, temperature: float, rng: Generator) -> Ints:
     return (totals > rng.random((len(totals), 1)) * totals[:, -1:]).argmax(-1)
 
 
-def draw_details(readout: Readout, forecast: Forecast, ideas: Ints, temperature: float, rng: Generator) -> Ints:
-    """[N, fields] whole chords for [N] ideas."""
-    chords = ideas[:, None]
+def draw_details(readout: Readout, prediction: Prediction, classes: Ints, temperature: float, rng: Generator) -> Ints:
+    """[N, fields] whole chords for [N] classes."""
+    chords = classes[:, None]
     for _ in CHORD_FIELDS:
-        drawn = draw(readout.next_field(forecast, chords[:, None])[:, 0], temperature, rng)
+        drawn = draw(readout.next_field(prediction, chords[:, None])[:, 0], temperature, rng)
         chords = np.concatenate([chords, drawn[:, None]], 1)
     return chords
 
 
 def draw_jointly(
     readout: Readout,
-    outlook: Outlook,
+    states: HiddenStates,
     adapter: Adapter | None,
     threshold: float,
     temperature: float,
@@ -46,13 +46,13 @@ def draw_jointly(
 ) -> tuple[Ints, NDArray[np.bool_]]:
     """[N, fields] chords, each the style's where it diverges from the base by more than the threshold, and which."""
 
-    def drawn(forecast: Forecast) -> Ints:
-        return draw_details(readout, forecast, draw(forecast.going_on(), temperature, rng), temperature, rng)
+    def drawn(prediction: Prediction) -> Ints:
+        return draw_details(readout, prediction, draw(prediction.going_on(), temperature, rng), temperature, rng)
 
-    base = readout(outlook)
+    base = readout(states)
     if adapter is None:
-        return drawn(base), np.zeros(len(base.ideas), bool)
-    styled = readout(outlook, adapter)
+        return drawn(base), np.zeros(len(base.classes), bool)
+    styled = readout(states, adapter)
     from_style = divergence(styled, base) >= threshold
     return np.where(from_style[:, None], drawn(styled), drawn(base)), from_style
 
@@ -64,11 +64,11 @@ def untimed_rows(chords: Ints) -> Ints:
     return rows
 
 
-def read_last(model: ChordTransformer, rows: Ints, memory: Memory) -> tuple[Outlook, Memory]:
-    """Read [B, Q, COLUMNS] rows and keep only each piece's last outlook."""
-    outlook, memory = model.read(rows, memory)
+def read_last(model: ChordTransformer, rows: Ints, kv_cache: KVCache) -> tuple[HiddenStates, KVCache]:
+    """Read [B, Q, COLUMNS] rows and keep only each piece's last hidden states."""
+    states, kv_cache = model.read(rows, kv_cache)
     new = rows.shape[1]
-    return outlook.select(slice(new - 1, None, new)), memory
+    return states.select(slice(new - 1, None, new)), kv_cache
 
 
 def sample_rows(
@@ -83,10 +83,10 @@ def sample_rows(
     temperature: float = 1.0,
 ) -> Ints:
     """[B, T, COLUMNS] beginnings, each with `count` more chords and no lengths."""
-    parts, memory = [beginnings], Memory.empty(conditionings)
+    parts, kv_cache = [beginnings], KVCache.empty(conditionings)
     for _ in range(count):
-        outlook, memory = read_last(model, parts[-1], memory)
-        parts.append(untimed_rows(draw_jointly(model.readout, outlook, adapter, threshold, temperature, rng)[0]))
+        states, kv_cache = read_last(model, parts[-1], kv_cache)
+        parts.append(untimed_rows(draw_jointly(model.readout, states, adapter, threshold, temperature, rng)[0]))
     return np.concatenate(parts, 1)
 
 

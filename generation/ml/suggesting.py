@@ -14,8 +14,8 @@ from .encoding import Conditioning, Ints, decode_chord, encode, encode_chord
 from .features import WINDOW
 from .operations import Floats
 from .ranking import best, likeliest
-from .readout import Forecast, Outlook
-from .transformer import ChordTransformer, Memory
+from .readout import HiddenStates, Prediction
+from .transformer import ChordTransformer, KVCache
 
 # Chords read again when a listener starts afresh. Earlier ones are out of reach of recall and nearly of attention.
 REPLAYED_CHORDS = 2 * WINDOW
@@ -42,16 +42,16 @@ class Ideas(NamedTuple):
     novelty: float  # the style's divergence from the base here; 0 without a style
 
 
-def divergence(one: Forecast, other: Forecast) -> Floats:
+def divergence(one: Prediction, other: Prediction) -> Floats:
     """[N] KL(one ‖ other) in nats, over the ideas for the next chord."""
     ours, theirs = one.going_on(), other.going_on()
     return np.maximum(np.vecdot(np.exp(ours), ours - theirs), 0)
 
 
-def read_chords(model: ChordTransformer, chords: Sequence[Chord], conditioning: Conditioning) -> Outlook:
-    """The outlook before the first chord and after each."""
+def read_chords(model: ChordTransformer, chords: Sequence[Chord], conditioning: Conditioning) -> HiddenStates:
+    """The hidden states before the first chord and after each."""
     rows = encode(chords, conditioning.anchor(chords))
-    return model.read(rows[None], Memory.empty([conditioning]))[0]
+    return model.read(rows[None], KVCache.empty([conditioning]))[0]
 
 
 def _suggestions(rows: Ints, scores: Floats, anchor: int, key: Key | None, last: Chord | None) -> list[Suggestion]:
@@ -77,11 +77,11 @@ def suggest(
     chords = chords[::-1] if backwards else chords
     merged = merge_repeats(chords)
     conditioning = Conditioning(prompt, backwards=backwards, excerpt=backwards)
-    outlook = read_chords(model, merged, conditioning)
+    states = read_chords(model, merged, conditioning)
     anchor, lists = conditioning.anchor(merged), []
     for start in range(1 if each else len(merged), len(merged) + 1, _POSITIONS_AT_ONCE):
-        forecast = model.readout(outlook.select(slice(start, start + _POSITIONS_AT_ONCE)), adapter)
-        for place, (rows, scores) in enumerate(zip(*likeliest(model.readout, forecast, top + 1), strict=True), start):
+        prediction = model.readout(states.select(slice(start, start + _POSITIONS_AT_ONCE)), adapter)
+        for place, (rows, scores) in enumerate(zip(*likeliest(model.readout, prediction, top + 1), strict=True), start):
             lists.append(_suggestions(rows, scores, anchor, prompt.key, merged[place - 1] if place else None)[:top])
     if not each:
         return lists
@@ -104,19 +104,19 @@ class Listener:
         conditioning = Conditioning(self.prompt)
         self._anchor = conditioning.anchor(chords)
         self._last = chords[-1] if chords else None
-        self._memory = Memory.empty([conditioning])
+        self._kv_cache = KVCache.empty([conditioning])
         self._read(encode(chords, self._anchor))
 
     def _read(self, rows: Ints) -> None:
-        outlook, self._memory = self.model.read(rows[None], self._memory)
+        states, self._kv_cache = self.model.read(rows[None], self._kv_cache)
         # Indexing by a list copies, which lets go of the other positions.
-        self._outlook = outlook if len(rows) == 1 else outlook.select(np.array([-1]))
-        self._latest: Forecast | None = None
+        self._states = states if len(rows) == 1 else states.select(np.array([-1]))
+        self._latest: Prediction | None = None
 
-    def _forecast(self, adapter: Adapter | None) -> Forecast:
-        """The last one is kept, since the next notes are named by the forecast that the ideas came from."""
+    def _prediction(self, adapter: Adapter | None) -> Prediction:
+        """The last one is kept, since the next notes are named by the prediction that the ideas came from."""
         if self._latest is None or self._latest.adapter is not adapter:
-            self._latest = self.model.readout(self._outlook, adapter)
+            self._latest = self.model.readout(self._states, adapter)
         return self._latest
 
     def hear(self, chord: Chord) -> None:
@@ -128,23 +128,23 @@ class Listener:
 
     def chords(self, top: int, adapter: Adapter | None = None) -> list[Suggestion]:
         """The likeliest whole chords."""
-        rows, scores = likeliest(self.model.readout, self._forecast(adapter), top + 1)
+        rows, scores = likeliest(self.model.readout, self._prediction(adapter), top + 1)
         return _suggestions(rows[0], scores[0], self._anchor, self.prompt.key, self._last)[:top]
 
     def ideas(self, top: int, adapter: Adapter | None = None) -> Ideas:
         """The likeliest ideas: what pages show."""
         readout = self.model.readout
-        base, forecast = self._forecast(None), self._forecast(adapter)
-        (scores,), (ideas,) = best(forecast.going_on(), top)
-        variants = likeliest(readout, forecast.select(np.zeros(top, np.int64)), _VARIANTS + 1, ideas)
+        base, prediction = self._prediction(None), self._prediction(adapter)
+        (scores,), (ideas,) = best(prediction.going_on(), top)
+        variants = likeliest(readout, prediction.select(np.zeros(top, np.int64)), _VARIANTS + 1, ideas)
         chances = np.exp(scores).tolist(), np.exp(base.going_on()[0, ideas]).tolist()
         ranked = []
         for rows, row_scores, probability, base_probability in zip(*variants, *chances, strict=True):
             twins = _suggestions(rows, row_scores, self._anchor, self.prompt.key, self._last)[:_VARIANTS]
             ranked.append(Idea(twins[0].chord, probability, base_probability, twins))
-        return Ideas(ranked, divergence(forecast, base).item() if adapter else 0.0)
+        return Ideas(ranked, divergence(prediction, base).item() if adapter else 0.0)
 
     def probabilities(self, chords: Sequence[Chord], adapter: Adapter | None = None) -> list[float]:
         """How likely each of these chords' ideas is to come next."""
         ideas = [encode_chord(chord, self._anchor)[0] for chord in chords]
-        return np.exp(self._forecast(adapter).going_on()[0, ideas]).tolist()
+        return np.exp(self._prediction(adapter).going_on()[0, ideas]).tolist()

@@ -1,6 +1,6 @@
 """The decoder-only transformer behind suggestion, generation and styles.
 
-`read` takes rows in and gives an `Outlook` on what follows each; `readout` turns an outlook into probabilities.
+`read` takes rows in and gives an `HiddenStates` on what follows each; `readout` turns hidden states into probabilities.
 Shapes: B pieces, Q new positions, T positions in reach, N = B * Q, D width.
 """
 
@@ -13,12 +13,22 @@ from typing import NamedTuple
 import numpy as np
 
 from . import operations
-from .encoding import BOUNDARY, COLUMNS, END, IDEA, IDEAS, SEEN_FROM, Conditioning, Ints
-from .features import HISTORY, PAIR_SIZES, PROFILE_SIZE, TOKEN_COUNT, WINDOW, Features, Setting, distances, features
+from .encoding import BOUNDARY, CHORD_CLASS, CLASS_COUNT, COLUMNS, END, SEEN_FROM, Conditioning, Ints
+from .features import (
+    HISTORY,
+    PAIR_SIZES,
+    PROFILE_SIZE,
+    TOKEN_COUNT,
+    WINDOW,
+    ConditioningBatch,
+    Features,
+    distances,
+    features,
+)
 from .operations import Array, Floats
-from .readout import DETAIL_RECALLS, IDEA_RECALLS, Outlook, Readout, readout_shapes
+from .readout import CLASS_RECALLS, DETAIL_RECALLS, HiddenStates, Readout, readout_shapes
 
-_RECALLS = IDEA_RECALLS + DETAIL_RECALLS
+_RECALLS = CLASS_RECALLS + DETAIL_RECALLS
 _RECALL_WIDTH = 16
 
 
@@ -43,23 +53,23 @@ class ModelConfig:
         return shapes | readout_shapes(width)
 
 
-class Memory(NamedTuple):
+class KVCache(NamedTuple):
     """What has been read of B pieces. It belongs to the caller and is never changed, so it can be branched."""
 
-    setting: Setting
+    conditioned: ConditioningBatch
     rows: Ints  # [B, at most HISTORY, COLUMNS]
     total: int = 0
     # For each layer its keys and values, and last the recall keys: each [B, less than WINDOW, *].
     caches: tuple[Array, ...] = ()
 
     @classmethod
-    def empty(cls, conditionings: Sequence[Conditioning]) -> "Memory":
-        return cls(Setting.of(conditionings), np.zeros((len(conditionings), 0, COLUMNS), np.int64))
+    def empty(cls, conditionings: Sequence[Conditioning]) -> "KVCache":
+        return cls(ConditioningBatch.of(conditionings), np.zeros((len(conditionings), 0, COLUMNS), np.int64))
 
-    def select(self, pieces: Ints) -> "Memory":
+    def select(self, pieces: Ints) -> "KVCache":
         """These pieces, in this order, repeats allowed."""
-        setting = Setting(*(part[pieces] for part in self.setting))
-        return Memory(setting, self.rows[pieces], self.total, tuple(cache[pieces] for cache in self.caches))
+        conditioned = ConditioningBatch(*(part[pieces] for part in self.conditioned))
+        return KVCache(conditioned, self.rows[pieces], self.total, tuple(cache[pieces] for cache in self.caches))
 
 
 @lru_cache(maxsize=2 * WINDOW)
@@ -81,23 +91,23 @@ class ChordTransformer:
         self.ops = ops
         self.readout = Readout(weights, ops)
 
-    def read(self, rows: Ints, memory: Memory) -> tuple[Outlook, Memory]:
-        """Read [B, Q, COLUMNS] more rows. The outlook has B * Q positions, piece by piece."""
+    def read(self, rows: Ints, kv_cache: KVCache) -> tuple[HiddenStates, KVCache]:
+        """Read [B, Q, COLUMNS] more rows. The states have B * Q positions, piece by piece."""
         if rows.shape[1] <= WINDOW:
-            return self._read_window(rows, memory)
-        outlooks = []
+            return self._read_window(rows, kv_cache)
+        chunks = []
         for start in range(0, rows.shape[1], WINDOW):
-            outlook, memory = self._read_window(rows[:, start : start + WINDOW], memory)
-            outlooks.append(outlook)
-        owners = np.concatenate([np.arange(len(rows)).repeat(len(part.hidden) // len(rows)) for part in outlooks])
-        return Outlook.join(outlooks, self.ops).select(owners.argsort(kind="stable")), memory
+            states, kv_cache = self._read_window(rows[:, start : start + WINDOW], kv_cache)
+            chunks.append(states)
+        owners = np.concatenate([np.arange(len(rows)).repeat(len(part.hidden) // len(rows)) for part in chunks])
+        return HiddenStates.join(chunks, self.ops).select(owners.argsort(kind="stable")), kv_cache
 
-    def _read_window(self, rows: Ints, memory: Memory) -> tuple[Outlook, Memory]:
+    def _read_window(self, rows: Ints, kv_cache: KVCache) -> tuple[HiddenStates, KVCache]:
         ops, weights, (batch, new, _) = self.ops, self.weights, rows.shape
-        history, total = np.concatenate([memory.rows, rows], 1), memory.total + new
-        seen = features(history, new, total, memory.setting)
+        history, total = np.concatenate([kv_cache.rows, rows], 1), kv_cache.total + new
+        seen = features(history, new, total, kv_cache.conditioned)
         bias = ops.array(_attention_bias(new, seen.earlier.shape[1], self.config.heads))
-        old = memory.caches or [None] * (self.config.layers + 1)
+        old = kv_cache.caches or [None] * (self.config.layers + 1)
 
         embedded = ops.sum_rows(weights["tokens"], seen.tokens, self.config.dropout)
         embedded = embedded + ops.array(seen.profile) @ weights["profile"]
@@ -113,15 +123,17 @@ class ChordTransformer:
 
         earlier = seen.earlier[..., :END].astype(np.uint8).repeat(new, 0)
         recall_weights, keys = self._recall(ops.normalise(x), old[-1], seen)
-        # The last idea head recalls moves, and so finds repeats in another key.
-        ideas = earlier[:, None, :, IDEA].repeat(IDEA_RECALLS, 1)
-        ideas[:, -1] = SEEN_FROM[-seen.frames[:, :1] % 12, seen.moves.repeat(new, 0)]
+        # The last class head recalls moves, and so finds repeats in another key.
+        classes = earlier[:, None, :, CHORD_CLASS].repeat(CLASS_RECALLS, 1)
+        classes[:, -1] = SEEN_FROM[-seen.frames[:, :1] % 12, seen.moves.repeat(new, 0)]
         reach = earlier.shape[1]
-        counts = ops.tally(recall_weights[:, :IDEA_RECALLS].reshape(-1, reach), ideas.reshape(-1, reach), IDEAS)
-        recalled = ops.log1p(counts).reshape(-1, IDEA_RECALLS, IDEAS)
-        outlook = Outlook(x, embedded, recalled, recall_weights[:, IDEA_RECALLS:], seen.frames, earlier)
+        counts = ops.tally(
+            recall_weights[:, :CLASS_RECALLS].reshape(-1, reach), classes.reshape(-1, reach), CLASS_COUNT
+        )
+        recalled = ops.log1p(counts).reshape(-1, CLASS_RECALLS, CLASS_COUNT)
+        states = HiddenStates(x, embedded, recalled, recall_weights[:, CLASS_RECALLS:], seen.frames, earlier)
         kept = tuple(cache[:, 1 - WINDOW :] for cache in (*caches, keys))
-        return outlook, Memory(memory.setting, history[:, -HISTORY:], total, kept)
+        return states, KVCache(kv_cache.conditioned, history[:, -HISTORY:], total, kept)
 
     def _attend(self, layer: int, x: Array, cache: Array | None, bias: Array) -> tuple[Array, Array]:
         heads, width, new = self.config.heads, self.config.width, bias.shape[2]
@@ -147,6 +159,6 @@ class ChordTransformer:
         scores = query.swapaxes(1, 2) @ keys.swapaxes(1, 2).swapaxes(2, 3)  # [B, heads, Q, T]
         for index, pair in enumerate(seen.pairs):
             scores = scores + ops.columns(self.weights[f"{index}.likeness"], pair).swapaxes(0, 1)
-        recallable = (distances(new, reach) >= 0) & (seen.earlier[:, None, None, :, IDEA] != BOUNDARY)
+        recallable = (distances(new, reach) >= 0) & (seen.earlier[:, None, None, :, CHORD_CLASS] != BOUNDARY)
         weights = ops.exp(ops.clip(scores, 20)) * ops.array(recallable.astype(np.float32))
         return weights.swapaxes(1, 2).reshape(-1, _RECALLS, reach), keys

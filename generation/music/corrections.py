@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 _SNAP = 0.1  # beats within which a correction's edge is taken for a chord change or a half beat
 
 
-class Edit(NamedTuple):
+class ChordCorrection(NamedTuple):
     """One span, put over whatever was read between two times."""
 
     start: float
@@ -26,7 +26,7 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Corrections:
-    edits: tuple[Edit, ...] = ()  # in order of time, not overlapping
+    edits: tuple[ChordCorrection, ...] = ()  # in order of time, not overlapping
     key: Key | None = None
     meter: Meter | None = None
     bar_shift: float = 0.0  # beats by which the bar lines move later
@@ -42,7 +42,7 @@ class Corrections:
         return replace(self, edits=tuple(part for part in parts if part.end - part.start > BEAT_TOLERANCE))
 
     def with_edit(self, start: float, end: float, chord: Chord | None) -> "Corrections":
-        edits = (*self.cleared(start, end).edits, Edit(start, end, chord))
+        edits = (*self.cleared(start, end).edits, ChordCorrection(start, end, chord))
         return replace(self, edits=tuple(sorted(edits, key=lambda edit: edit.start)))
 
     def apply(self, analysis: Analysis) -> Analysis:
@@ -72,7 +72,7 @@ class Corrections:
         if data["version"] != FORMAT_VERSION:
             raise MusicError("These corrections were saved by a newer Chordsite.")
         return cls(
-            edits=tuple(Edit(start, end, parse_harte(label)) for start, end, label in data["edits"]),
+            edits=tuple(ChordCorrection(start, end, parse_harte(label)) for start, end, label in data["edits"]),
             key=Key.parse(data["key"]) if data["key"] else None,
             meter=Meter.parse(data["meter"]) if data["meter"] else None,
             bar_shift=data["bar_shift"],
@@ -89,7 +89,7 @@ def _shift_bars(progression: Progression, shift: float) -> Progression:
     return replace(progression, bar_lengths=tuple(end - start for start, end in pairwise([0.0, *inside])))
 
 
-def _paint(analysis: Analysis, edits: tuple[Edit, ...]) -> Analysis:
+def _paint(analysis: Analysis, edits: tuple[ChordCorrection, ...]) -> Analysis:
     progression = analysis.progression
     starts = progression.starts
 

@@ -38,7 +38,7 @@ class Typed(NamedTuple):
     remarks: list[str]  # how anything ambiguous was read
 
 
-class Offer(NamedTuple):
+class VoicedIdea(NamedTuple):
     idea: Idea
     pitches: tuple[int, ...]  # led from the hand
     reason: str
@@ -125,15 +125,15 @@ class Room:
 
         return name_notes(pitches, chances if self.has_context else None, after_rootless=after_rootless)
 
-    def offers(self, adapter: Adapter | None) -> tuple[list[Offer], float]:
+    def voiced_ideas(self, adapter: Adapter | None) -> tuple[list[VoicedIdea], float]:
         """The likeliest next chords, and the style's divergence from the base here."""
         ranked, novelty = self._listener.ideas(IDEAS_SHOWN, adapter)
-        before, offers = self.recent(2), []
+        before, voiced_ideas = self.recent(2), []
         for idea in ranked:
             chord = self.key.spell(idea.chord)
             why = reason(before, chord, self.key) if self.has_context else ""
-            offers.append(Offer(idea._replace(chord=chord), self._led(chord), why))
-        return offers, novelty
+            voiced_ideas.append(VoicedIdea(idea._replace(chord=chord), self._led(chord), why))
+        return voiced_ideas, novelty
 
     def _led(self, chord: Chord) -> tuple[int, ...]:
         if not self.hand:

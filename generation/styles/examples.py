@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Example(NamedTuple):
+class BuiltInStyle(NamedTuple):
     slug: str
     name: str
     description: str
@@ -15,7 +15,7 @@ class Example(NamedTuple):
 
 
 EXAMPLES = (
-    Example(
+    BuiltInStyle(
         "half-diminished-pair",
         "The half-diminished pair",
         "From a minor chord, slip down a minor third to a half-diminished chord, then down a major third to another.",
@@ -25,7 +25,7 @@ EXAMPLES = (
         "F#m7b5 Dm7b5/F",
         "Em7 Am F#m7b5 Dm7b5/F Em7",
     ),
-    Example(
+    BuiltInStyle(
         "backdoor",
         "Backdoor ii-V",
         "Come home from the minor side: the minor four chord, then the dominant on the flat seventh.",
@@ -35,7 +35,7 @@ EXAMPLES = (
         "Fm7 Bb7 Cmaj7",
         "Cmaj7 Fmaj7 Fm7 Bb7 Cmaj7",
     ),
-    Example(
+    BuiltInStyle(
         "gospel-passing",
         "Gospel passing chords",
         "Walk the bass up from the four chord through a diminished seventh, and land on the tonic over its fifth.",
@@ -45,7 +45,7 @@ EXAMPLES = (
         "Ddim7 Ab/Eb F7",
         "Ab7/C Db Ddim7 Ab/Eb F7 Bbm7",
     ),
-    Example(
+    BuiltInStyle(
         "descending-fifths",
         "Descending fifths",
         "A chain of dominants, each falling a fifth to the next, all the way home.",
@@ -55,7 +55,7 @@ EXAMPLES = (
         "E7 A7 D7 G7",
         "F C E7 A7 D7 G7 C",
     ),
-    Example(
+    BuiltInStyle(
         "coltrane-changes",
         "Coltrane changes",
         "Three keys a major third apart, each reached through its own dominant.",
@@ -65,7 +65,7 @@ EXAMPLES = (
         "Eb7 Abmaj7 B7 Emaj7",
         "Cmaj7 Eb7 Abmaj7 B7 Emaj7 G7 Cmaj7",
     ),
-    Example(
+    BuiltInStyle(
         "tritone-substitute",
         "Tritone substitute",
         "A ii-V whose dominant is swapped for the one a tritone away, so that the bass slides down by half steps.",
@@ -75,7 +75,7 @@ EXAMPLES = (
         "Gb7 Fmaj7",
         "Am7 D7 Gm7 Gb7 Fmaj7",
     ),
-    Example(
+    BuiltInStyle(
         "line-cliche",
         "Minor line cliché",
         "Stay on one minor chord while a single voice sinks by half steps.",
@@ -85,7 +85,7 @@ EXAMPLES = (
         "Dm(maj7) Dm7 Dm6",
         "Dm Dm(maj7) Dm7 Dm6 Gm7 A7 Dm",
     ),
-    Example(
+    BuiltInStyle(
         "chromatic-mediants",
         "Chromatic mediants",
         "Major chords a major third apart that share one note: the sound of a wide shot in a film.",

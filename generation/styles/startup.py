@@ -13,13 +13,13 @@ from generation.music.keys import Key
 from generation.music.progression import Progression
 from generation.music.signature import Signature
 from generation.music.symbols import parse_symbol
-from generation.styles.examples import EXAMPLES, Example
+from generation.styles.examples import EXAMPLES, BuiltInStyle
 from generation.styles.models import Style
 from generation.styles.services import save_style
 from generation.styles.tasks import new_style, retrain_outdated
 
 
-def example_style(example: Example) -> Style:
+def example_style(example: BuiltInStyle) -> Style:
     key = Key.parse(example.key)
     chords, target, signature = (
         [chord for symbol in text.split() if (chord := parse_symbol(symbol))]
@@ -33,7 +33,7 @@ def example_style(example: Example) -> Style:
 
 
 @jobs.on_start(Queue.TRAINING)
-def queue_upkeep() -> None:
+def queue_due_styles() -> None:
     present = set(Style.objects.filter(owner=None).values_list("example", flat=True))
     for example in EXAMPLES:
         if example.slug not in present:

@@ -5,7 +5,7 @@ from generation.styles.views import own, pages
 urlpatterns = [
     path("styles/", own.styles, name="styles"),
     path("styles/new/", own.teach, name="style_new"),
-    path("styles/lesson/", own.lesson, name="style_lesson"),
+    path("styles/lesson/", own.chart_to_mark, name="style_chart_to_mark"),
     path("styles/upload/", own.upload, name="style_upload"),
     path("styles/<int:pk>/", pages.page, name="style"),
     path("styles/<int:pk>/audition/", pages.audition, name="style_audition"),

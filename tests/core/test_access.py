@@ -78,7 +78,7 @@ ROUTES = [
     *routes(OWNER, ("{piece}",), "piece_rename", "piece_delete", "piece_original", "share_piece", "unshare_piece"),
     Route("piece_export", OWNER, ("{piece}", "mid")),
     Route("drill", OWNER, query="piece={piece}"),
-    Route("style_lesson", OWNER, query="source=piece:{piece}"),
+    Route("style_chart_to_mark", OWNER, query="source=piece:{piece}"),
     *routes(OWNER, ("{composition}",), "composition", "composition_state", "composition_delete"),
     *routes(OWNER, ("{take}",), "take", "take_edit", "take_regenerate", "take_alternatives", "take_save"),
     Route("take_download", OWNER, ("{take}", "mid")),
@@ -93,7 +93,7 @@ ROUTES = [
 STYLE_ROUTES = [
     *routes(OWNER, ("{style}",), "style_retrain", "style_rename", "style_delete", "style_share", "style_relink"),
     Route("style_report", OWNER, ("{style}",)),
-    Route("style_lesson", OWNER, query="source=kept:{style}:0"),
+    Route("style_chart_to_mark", OWNER, query="source=kept:{style}:0"),
     *routes(usable, ("{style}",), "style", "style_audition", "style_download"),
     *routes(usable_by_members, ("{style}",), "style_like", "style_fork"),
     Route("practice", usable, query="style={style}"),

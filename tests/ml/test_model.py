@@ -8,11 +8,11 @@ import torch
 
 from generation.ml.encoding import BOUNDARY, END, VALID, Conditioning, decode_chord, encode, encode_chord, timeline
 from generation.ml.features import WINDOW
-from generation.ml.readout import Outlook
+from generation.ml.readout import HiddenStates
 from generation.ml.sampling import sample_lead_ins
 from generation.ml.suggesting import Listener, read_chords, suggest
 from generation.ml.training import torch_operations
-from generation.ml.transformer import ChordTransformer, Memory, ModelConfig
+from generation.ml.transformer import ChordTransformer, KVCache, ModelConfig
 from generation.ml.weights import base_model
 from generation.music.charts import read_chart
 from generation.music.chords import Chord, merge_repeats
@@ -65,15 +65,15 @@ def test_cached_steps_agree_with_one_reading_well_past_the_window(timed):
     count = 2 * WINDOW + 30
     onsets = np.cumsum([0, *rng.choices([4, 8], k=count)]) if timed else None
     rows = np.stack([encode(random_chords(rng, count), 0, onsets) for _ in range(2)])
-    memory = Memory.empty([Conditioning(Prompt(KEYS[0], measures=64), timed)] * 2)
-    whole = model.read(rows, memory)[0]
+    kv_cache = KVCache.empty([Conditioning(Prompt(KEYS[0], measures=64), timed)] * 2)
+    whole = model.read(rows, kv_cache)[0]
     steps = []
     for place in range(count + 1):
-        outlook, memory = model.read(rows[:, place : place + 1], memory)
-        steps.append(outlook)
-    stepped = Outlook.join(steps).select(np.arange(2 * (count + 1)).reshape(-1, 2).T.ravel())
+        states, kv_cache = model.read(rows[:, place : place + 1], kv_cache)
+        steps.append(states)
+    stepped = HiddenStates.join(steps).select(np.arange(2 * (count + 1)).reshape(-1, 2).T.ravel())
     following = np.roll(rows[..., :END], -1, 1).reshape(-1, 1, END)
-    scores = [model.readout.field_scores(model.readout(outlook), following) for outlook in (whole, stepped)]
+    scores = [model.readout.field_scores(model.readout(states), following) for states in (whole, stepped)]
     np.testing.assert_allclose(*scores, atol=2e-3)
 
 
@@ -84,7 +84,7 @@ def test_the_model_gives_the_same_on_torch_and_numpy():
     rows = encode(random_chords(random.Random(2), 120), 0)
     following = np.roll(rows[:, None, :END], -1, 0)
     scores = [
-        each.readout.field_scores(each.readout(each.read(rows[None], Memory.empty([Conditioning()]))[0]), following)
+        each.readout.field_scores(each.readout(each.read(rows[None], KVCache.empty([Conditioning()]))[0]), following)
         for each in (model, twin)
     ]
     np.testing.assert_allclose(scores[0], scores[1].numpy(), atol=2e-3)
@@ -137,8 +137,8 @@ def test_run_backwards_it_finds_what_comes_before():
 
 
 def test_a_piece_is_likelier_to_end_after_a_cadence_than_on_its_dominant():
-    outlook = read_chords(base_model(), chords_of("C Am F G C F C G Am F Dm G7 " * 3 + "C"), Conditioning())
-    on_dominant, on_tonic = base_model().readout(outlook).ideas[-2:, BOUNDARY]
+    states = read_chords(base_model(), chords_of("C Am F G C F C G Am F Dm G7 " * 3 + "C"), Conditioning())
+    on_dominant, on_tonic = base_model().readout(states).classes[-2:, BOUNDARY]
     assert on_tonic > on_dominant
 
 

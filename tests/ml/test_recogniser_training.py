@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from benchmarks.chord_accuracy import chord_accuracy
 from generation.corpus import Tune
 from generation.ml.recognition import training
 from generation.ml.recognition.curriculum import is_for_evaluation
@@ -12,7 +13,6 @@ from generation.ml.recognition.features import SOUNDING
 from generation.ml.recognition.labelled import Label, LabelledSong
 from generation.ml.recognition.network import forward, listen, load_weights
 from generation.ml.recognition.rendering import TEXTURES
-from generation.ml.recognition.scoring import chord_accuracy
 from generation.music.charts import read_chart
 from generation.music.qualities import FAMILIES
 from tests.midi_files import blocks, midi

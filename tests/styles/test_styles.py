@@ -68,7 +68,7 @@ def test_a_marked_passage_is_learned_and_offered_in_another_key(client, alice, r
 
 
 def test_a_chart_to_mark_comes_with_its_surprising_passages(client, alice):
-    lesson = client.get(reverse("style_lesson"), {"source": f"piece:{make_piece(alice).pk}"}).json()
+    lesson = client.get(reverse("style_chart_to_mark"), {"source": f"piece:{make_piece(alice).pk}"}).json()
     assert len(lesson["score"]["bars"]) == 17
     assert any(first <= 9 and last >= 8 for first, last in lesson["surprising"])
 
@@ -95,7 +95,7 @@ def test_a_refused_recipe_names_the_cause_and_keeps_what_was_typed(client, asked
 def test_a_strangers_music_cannot_be_taught(client, bob):
     sources = [f"piece:{make_piece(bob).pk}", f"kept:{make_style(bob, visibility='public').pk}:0"]
     for source in sources:
-        assert client.get(reverse("style_lesson"), {"source": source}).status_code == 404
+        assert client.get(reverse("style_chart_to_mark"), {"source": source}).status_code == 404
         assert "valid choice" in client.post(reverse("style_new"), SETTINGS | {"sources": source}).text
 
 
@@ -159,18 +159,18 @@ def test_new_base_weights_retrain_every_style_from_its_recipe(alice, settings, m
     with pytest.raises(MusicError, match="being retrained"):
         access.load_style(Style.objects.first())
 
-    startup.queue_upkeep()
+    startup.queue_due_styles()
     run_jobs()
     assert list(Style.objects.values_list("version", "base_hash")) == [(2, base_model().digest)] * 5
     assert Style.objects.first().recipe == styles[0].recipe
 
 
 def test_examples_are_made_once_and_have_no_owner_or_likes(db, run_jobs, quick_training):
-    startup.queue_upkeep()
-    startup.queue_upkeep()
+    startup.queue_due_styles()
+    startup.queue_due_styles()
     assert not Style.objects.listed().exists()
     run_jobs()
-    startup.queue_upkeep()
+    startup.queue_due_styles()
     assert not Job.objects.filter(state="queued").exists()
     assert list(Style.objects.listed().values_list("owner", "like_count", "version")) == [(None, 0, 1)] * len(EXAMPLES)
     assert [symbols(style.target) for style in Style.objects.order_by("pk")] == [each.target for each in EXAMPLES]
@@ -182,7 +182,7 @@ def test_an_example_in_training_gives_way_to_a_member(client, monkeypatch):
         progress(0.1, "Learning")
         raise AssertionError("The example went on.")
 
-    startup.queue_upkeep()
+    startup.queue_due_styles()
     monkeypatch.setattr("generation.ml.styles.training.train_style", train)
     worker.run_next(Queue.TRAINING)
     assert Job.objects.filter(state="queued").count() == len(EXAMPLES) + 1

@@ -16,7 +16,7 @@ from generation.music.prompts import GROOVES, LEVELS
 from generation.music.symbols import ambiguity
 
 
-class Edit(forms.Form):
+class TakeEdit(forms.Form):
     # How anything ambiguous was read.
     notices: tuple[str, ...] = ()
 
@@ -28,7 +28,7 @@ class Edit(forms.Form):
         raise NotImplementedError
 
 
-class ChordEdit(Edit):
+class ChordEdit(TakeEdit):
     index = forms.IntegerField(label="Chord", min_value=0)
 
     def clean_index(self) -> int:
@@ -70,7 +70,7 @@ class Revoice(ChordEdit):
         return self.draft.with_top(values["index"], values["top"])
 
 
-class Lock(Edit):
+class Lock(TakeEdit):
     """Locks or frees the bars from `first` to `last`, counted from 0."""
 
     first = forms.IntegerField(min_value=0)
@@ -82,7 +82,7 @@ class Lock(Edit):
         return replace(self.draft, locked=self.draft.locked | bars if values["locked"] else self.draft.locked - bars)
 
 
-class Transpose(Edit):
+class Transpose(TakeEdit):
     semitones = forms.IntegerField(min_value=-11, max_value=11)
 
     def apply(self, **values: Any) -> Draft:
@@ -99,7 +99,7 @@ class TakeSettings(forms.Form):
     drums = forms.BooleanField(required=False)
 
 
-class Rearrange(Edit, TakeSettings):
+class Rearrange(TakeEdit, TakeSettings):
     """Changes the settings that are sent, and leaves the others."""
 
     def __init__(self, data: Any, draft: Draft) -> None:
@@ -114,7 +114,7 @@ class Rearrange(Edit, TakeSettings):
         )
 
 
-EDITS: dict[str, type[Edit]] = {
+EDITS: dict[str, type[TakeEdit]] = {
     "type": TypeOver,
     "resize": Resize,
     "remove": Remove,

@@ -62,7 +62,7 @@ def complain(request: HttpRequest, pk: int) -> HttpResponse:
     form = ComplaintForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
         return render(request, "gallery/complain.html", {"style": style, "form": form})
-    check_rate("report", request)
+    check_rate("complaint", request)
     Complaint.objects.update_or_create({**form.cleaned_data, "resolved": False}, member=member_of(request), style=style)
     messages.success(request, "Thank you. The staff of this site will look at it.")
     return redirect(style)

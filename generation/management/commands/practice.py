@@ -17,7 +17,7 @@ from generation.music.errors import MusicError
 from generation.music.keys import Key
 from generation.music.numerals import to_numeral
 from generation.music.symbols import to_symbol
-from generation.practice.room import Offer, Room
+from generation.practice.room import Room, VoicedIdea
 
 HELP = """Type a chord (Dm7), a numeral (V7/V), several of them, or a suggestion's number.
 Other words: undo, clear, key Eb major, key auto, strength hint|light|normal|strong|insist, help, quit."""
@@ -70,7 +70,7 @@ class Command(ChordsiteCommand):
                 raise MusicError(f"A strength needs --style, and is one of {', '.join(STRENGTHS)}.")
             self.adapter = self.adapter._replace(strength=STRENGTHS[rest])
         elif line.isdecimal():
-            numbered = {str(number): offer for number, offer in enumerate(self.offers, 1)}
+            numbered = {str(number): voiced for number, voiced in enumerate(self.voiced_ideas, 1)}
             if line not in numbered:
                 raise MusicError(f"Choose a suggestion from 1 to {len(numbered)}.")
             self.played.append(self.room.add(numbered[line].idea.chord).chord)
@@ -83,19 +83,19 @@ class Command(ChordsiteCommand):
 
     def show(self) -> None:
         key = self.room.key
-        self.offers, _ = self.room.offers(self.adapter)
+        self.voiced_ideas, _ = self.room.voiced_ideas(self.adapter)
         chords = " ".join(to_symbol(key.spell(chord)) for chord in self.played[-_CHORDS_SHOWN:]) or "No chords yet"
         cut = "… " * (len(self.played) > _CHORDS_SHOWN)
         self.stdout.write(f"\n{cut}{chords}  ({key}{', fixed' * bool(self.room.fixed_key)})")
-        for number, offer in enumerate(self.offers, 1):
-            self.stdout.write(f"  {number}  {self.describe(offer, key)}".rstrip())
+        for number, voiced in enumerate(self.voiced_ideas, 1):
+            self.stdout.write(f"  {number}  {self.describe(voiced, key)}".rstrip())
 
-    def describe(self, offer: Offer, key: Key) -> str:
-        chord, probability = offer.idea.chord, offer.idea.probability
+    def describe(self, voiced: VoicedIdea, key: Key) -> str:
+        chord, probability = voiced.idea.chord, voiced.idea.probability
         bar = "█" * round(probability * _BAR_WIDTH)
         figures = f"{to_symbol(chord):<11} {to_numeral(chord, key):<11} {probability:4.0%} {bar:<{_BAR_WIDTH}}"
-        coloured = colorize(figures, fg=_COLOURS[offer.confidence]) if self.coloured else figures
-        return f"{coloured} {'[style] ' * offer.novel}{offer.reason}"
+        coloured = colorize(figures, fg=_COLOURS[voiced.confidence]) if self.coloured else figures
+        return f"{coloured} {'[style] ' * voiced.novel}{voiced.reason}"
 
 
 def _lines() -> Iterator[str]:

@@ -11,10 +11,10 @@ from generation.music.drafts import Draft
 from generation.music.progression import Progression
 
 from ..adapters import Adapter
-from ..encoding import BOUNDARY, COLUMNS, END, IDEA, LENGTH, MAX_LENGTH, Ints
+from ..encoding import BOUNDARY, CHORD_CLASS, COLUMNS, END, LENGTH, MAX_LENGTH, Ints
 from ..operations import Floats
 from ..sampling import read_last
-from ..transformer import Memory
+from ..transformer import KVCache
 from .form import ROOTS
 from .palette import BARRED
 from .passages import CHORDS_JUDGED_AFTER
@@ -38,36 +38,39 @@ def alternatives(
         brief, spans = replace(brief, measures=2 * brief.measures), spans * 2
     session = Session(brief, piece, style)
     writer, stop = session.writer, session.time(spans[: index + 1])
-    before, current = session.rows_before(spans[:index]), session.rows_from(spans[index : index + 1], 0)[1:, IDEA]
+    before, current = (
+        session.rows_before(spans[:index]),
+        session.rows_from(spans[index : index + 1], 0)[1:, CHORD_CLASS],
+    )
     after = session.rows_from(spans[index + 1 :], stop)[1 : 1 + CHORDS_JUDGED_AFTER]
-    outlook, memory = read_last(writer.model, before[None], Memory.empty([writer.conditioning]))
-    forecast, own, _ = writer.forecast(outlook)
+    states, kv_cache = read_last(writer.model, before[None], KVCache.empty([writer.conditioning]))
+    prediction, own, _ = writer.prediction(states)
 
-    # Whoever asks for other ideas also wants the borrowed triads, which low complexity otherwise bars.
+    # Whoever asks for other classes also wants the borrowed triads, which low complexity otherwise bars.
     known = writer.palette.basses[:, 0] > BARRED
-    biases = np.where(known, np.where(writer.palette.chromatic, _CHROMATIC, writer.palette.ideas), 2 * BARRED)
-    scores = forecast.ideas[0, :BOUNDARY] + np.where(own[0], 0, biases)
-    scores[[*before[1:][-1:, IDEA], *after[:1, IDEA], *current]] += 2 * BARRED
-    ideas = np.argsort(-scores)[:_TRIED]
-    ideas = ideas[scores[ideas] > BARRED]
+    biases = np.where(known, np.where(writer.palette.chromatic, _CHROMATIC, writer.palette.classes), 2 * BARRED)
+    scores = prediction.classes[0, :BOUNDARY] + np.where(own[0], 0, biases)
+    scores[[*before[1:][-1:, CHORD_CLASS], *after[:1, CHORD_CLASS], *current]] += 2 * BARRED
+    classes = np.argsort(-scores)[:_TRIED]
+    classes = classes[scores[classes] > BARRED]
 
-    copies = np.zeros(len(ideas), np.int64)
-    rows = np.zeros((len(ideas), COLUMNS), np.int64)
-    rows[:, :LENGTH] = writer.chords(forecast.select(copies), ideas, own[0, ideas], before[-1:][copies], _COLD)
+    copies = np.zeros(len(classes), np.int64)
+    rows = np.zeros((len(classes), COLUMNS), np.int64)
+    rows[:, :LENGTH] = writer.chords(prediction.select(copies), classes, own[0, classes], before[-1:][copies], _COLD)
     rows[:, LENGTH], rows[:, END] = np.clip(stop - before[-1, END], 1, MAX_LENGTH) - 1, stop
-    fits = scores[ideas] + (_onward_fit(writer, memory.select(copies), rows, after) if len(after) else 0)
+    fits = scores[classes] + (_onward_fit(writer, kv_cache.select(copies), rows, after) if len(after) else 0)
 
-    # A second chord on a root is less of an idea than a first on another.
+    # A second chord on a root is less of a chord class than a first on another.
     used = Counter(ROOTS[current].tolist())
     for at in np.argsort(-fits):
-        fits[at] += _ROOT_AGAIN * used[ROOTS[ideas[at]]]
-        used[ROOTS[ideas[at]]] += 1
+        fits[at] += _ROOT_AGAIN * used[ROOTS[classes[at]]]
+        used[ROOTS[classes[at]]] += 1
     return [session.chord(rows[at]) for at in np.argsort(-fits)[:OFFERED]]
 
 
-def _onward_fit(writer: Writer, memory: Memory, rows: Ints, after: Ints) -> Floats:
+def _onward_fit(writer: Writer, kv_cache: KVCache, rows: Ints, after: Ints) -> Floats:
     """For each of [N, COLUMNS] rows, the log probability of the chords after it. The nearest counts most."""
     read = np.concatenate([rows[:, None], after[None, :-1].repeat(len(rows), 0)], 1)
-    ideas = writer.forecast(writer.model.read(read, memory)[0])[0].ideas.reshape(len(rows), len(after), -1)
+    classes = writer.prediction(writer.model.read(read, kv_cache)[0])[0].classes.reshape(len(rows), len(after), -1)
     places = np.arange(len(after))
-    return np.asarray((ideas[:, places, after[:, IDEA]] / (1 + places)).sum(1), np.float32)
+    return np.asarray((classes[:, places, after[:, CHORD_CLASS]] / (1 + places)).sum(1), np.float32)

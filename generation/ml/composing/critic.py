@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..encoding import BASS, END, FAMILY_COUNT, IDEA, LENGTH, Ints
+from ..encoding import BASS, CHORD_CLASS, END, FAMILY_COUNT, LENGTH, Ints
 from .form import FAMILY_NAMES, ROOTS
 from .passages import Candidate, Passage
 from .writer import Writer
@@ -53,8 +53,8 @@ def choose(
 
 
 def timeline_of(rows: Ints) -> Ints:
-    """The idea that sounds on each eighth note."""
-    return np.repeat(rows[:, IDEA], rows[:, LENGTH] + 1)
+    """The class that sounds on each eighth note."""
+    return np.repeat(rows[:, CHORD_CLASS], rows[:, LENGTH] + 1)
 
 
 def _repetition(roots: Ints, bar: int, lags: Sequence[float]) -> np.ndarray:
@@ -66,8 +66,8 @@ def _repetition(roots: Ints, bar: int, lags: Sequence[float]) -> np.ndarray:
 def _faults(candidate: Candidate, passage: Passage, writer: Writer) -> float:
     """Roughly in nats. Likelihood itself is no merit: the likeliest take is the dullest."""
     rows, palette, bar = candidate.rows, writer.palette, writer.conditioning.bar
-    ideas = [*rows[:, IDEA].tolist(), *passage.after[:1, IDEA].tolist()]
-    roots = ROOTS[rows[:, IDEA]].tolist()
+    classes = [*rows[:, CHORD_CLASS].tolist(), *passage.after[:1, CHORD_CLASS].tolist()]
+    roots = ROOTS[rows[:, CHORD_CLASS]].tolist()
     bars = (passage.stop - passage.start) // bar
     cost = -_FIT_WEIGHT * candidate.fit - _STYLE_REWARD * min(2, int(candidate.styled.sum()))
 
@@ -82,38 +82,42 @@ def _faults(candidate: Candidate, passage: Passage, writer: Writer) -> float:
         if writer.conditioning.prompt.energy == "high":
             cost += 3 * max(0, _QUICK_PACE - len(roots) / bars)
     cost += sum(
-        not styled and palette.chromatic[idea] and not _has_a_reason(idea, following)
-        for (idea, following), styled in zip(pairwise(ideas), candidate.styled, strict=False)
+        not styled and palette.chromatic[chord_class] and not _has_a_reason(chord_class, following)
+        for (chord_class, following), styled in zip(pairwise(classes), candidate.styled, strict=False)
     )
-    cost += 6 * max(0, palette.chromatic[ideas].mean() - _MOST_CHROMATIC)
-    heard = [*passage.before[1:, IDEA].tolist(), *ideas]
+    cost += 6 * max(0, palette.chromatic[classes].mean() - _MOST_CHROMATIC)
+    heard = [*passage.before[1:, CHORD_CLASS].tolist(), *classes]
     if bars >= 4:
         # The key has to be heard, and before the last chord.
         body = rows[: -1 if passage.ending == "resolve" else None]
-        at_home = (palette.tonic[body[:, IDEA]] * (body[:, LENGTH] + 1)).sum() / (bars * bar)
+        at_home = (palette.tonic[body[:, CHORD_CLASS]] * (body[:, LENGTH] + 1)).sum() / (bars * bar)
         cost += 2 * max(0, 1 - at_home / _LEAST_AT_HOME) * (len(passage.before) == 1 or bars >= 8)
     if len(passage.before) == 1:
-        cost += 1.5 * (palette.chromatic[ideas[0]] and not palette.tonic[ideas[0]]) + 1.5 * (rows[0, BASS] != 0)
+        cost += 1.5 * (palette.chromatic[classes[0]] and not palette.tonic[classes[0]]) + 1.5 * (rows[0, BASS] != 0)
 
     if passage.ending == "resolve":
-        for idea in [idea for idea in heard if ROOTS[idea] != 0][-1:]:
-            cost += _CADENCE_FAULTS.get(ROOTS[idea], 4.0)
+        for chord_class in [chord_class for chord_class in heard if ROOTS[chord_class] != 0][-1:]:
+            cost += _CADENCE_FAULTS.get(ROOTS[chord_class], 4.0)
             # In a major key, a minor chord on the fifth has no pull toward home.
-            cost += 2 * (ROOTS[idea] == 7 and palette.chromatic[idea] and FAMILY_NAMES[idea].startswith("min"))
+            cost += 2 * (
+                ROOTS[chord_class] == 7
+                and palette.chromatic[chord_class]
+                and FAMILY_NAMES[chord_class].startswith("min")
+            )
         cost += 2 * (len(roots) > 1 and roots[-2] == 0)
     elif passage.ending:
-        cost += 1.0 * (palette.chromatic[ideas[-1]] and not _has_a_reason(ideas[-1], _first_idea(passage, rows)))
+        cost += 1.0 * (palette.chromatic[classes[-1]] and not _has_a_reason(classes[-1], _first_idea(passage, rows)))
     return float(cost)
 
 
 def _first_idea(passage: Passage, rows: Ints) -> int:
     whole = np.concatenate([passage.before[1:], rows])
-    return int(whole[whole[:, END] > passage.opening][0, IDEA])
+    return int(whole[whole[:, END] > passage.opening][0, CHORD_CLASS])
 
 
-def _has_a_reason(idea: int, following: int) -> bool:
+def _has_a_reason(chord_class: int, following: int) -> bool:
     """Whether a chromatic chord is a familiar borrowing, or moves on as such a chord is expected to."""
-    root, family = idea // FAMILY_COUNT, FAMILY_NAMES[idea]
+    root, family = chord_class // FAMILY_COUNT, FAMILY_NAMES[chord_class]
     move = (following // FAMILY_COUNT - root) % 12
     rises = move == 1 and family in ("dim", "dim7", "maj", "7")
     falls = move in (0, 5, 11) and family not in ("maj7", "maj6")

@@ -31,7 +31,7 @@ def changes_chord(bar: int, blues: bool) -> bool:
 
 @cache
 def blues_biases(minor: bool) -> Floats:
-    """[12 bars, ideas] biases for a chord that opens the bar."""
+    """[12 bars, classes] biases for a chord that opens the bar."""
     biases = np.array([np.where(np.isin(ROOTS, roots), 0, _OUT_OF_FORM) for roots in _BLUES_ROOTS], np.float32)
     home = np.isin(ROOTS, (0, 5)) & np.isin(FAMILY_NAMES, ("min", "min7") if minor else ("7",))
     return np.asarray(biases + _BLUES_QUALITY * (home | ((ROOTS == 7) & (FAMILY_NAMES == "7"))), np.float32)
@@ -49,7 +49,7 @@ def stale_roots(heard: Ints, bar: int) -> list[int]:
 
 @cache
 def cadence_biases(goal: int, last_chord: bool) -> Floats:
-    """[ideas] biases toward a cadence on a root, for the chord that opens the bar before it or for a later one."""
+    """[classes] biases toward a cadence on a root, for the chord that opens the bar before it or for a later one."""
     above = (ROOTS - goal) % 12
     major = np.isin(FAMILY_NAMES, ("maj", "7", "7sus4"))
     leads = np.where(

@@ -33,12 +33,12 @@ _COLOURS = {"low": ((), 0.0), "medium": (_MILD_COLOURS, 0.0), "high": (_MILD_COL
 
 
 class Palette(NamedTuple):
-    ideas: Floats  # [ideas]
-    tensions: Floats  # [ideas, tensions]
-    frames: Ints  # [ideas, tensions] the frame that completes the chord
-    basses: Floats  # [ideas, 12]
-    chromatic: NDArray[np.bool_]  # [ideas]
-    tonic: NDArray[np.bool_]  # [ideas]
+    classes: Floats  # [classes]
+    tensions: Floats  # [classes, tensions]
+    frames: Ints  # [classes, tensions] the frame that completes the chord
+    basses: Floats  # [classes, 12]
+    chromatic: NDArray[np.bool_]  # [classes]
+    tonic: NDArray[np.bool_]  # [classes]
 
 
 @cache
@@ -46,7 +46,7 @@ def palette(minor: bool, complexity: str) -> Palette:
     key = Key(Note(0), minor)
     shape = (BOUNDARY, FIELD_SIZES[TENSIONS])
     result = Palette(
-        ideas=np.full(BOUNDARY, BARRED, np.float32),
+        classes=np.full(BOUNDARY, BARRED, np.float32),
         tensions=np.full(shape, BARRED, np.float32),
         frames=np.zeros(shape, np.int64),
         basses=np.full((BOUNDARY, 12), BARRED, np.float32),
@@ -57,23 +57,23 @@ def palette(minor: bool, complexity: str) -> Palette:
     for root in map(Note.from_pitch_class, range(12)):
         for suffix, bias in _FAMILIES[complexity].items():
             chord = Chord(root, parse_suffix(suffix))
-            idea, tensions, frame, _ = encode_chord(chord, 0)
+            chord_class, tensions, frame, _ = encode_chord(chord, 0)
             in_key = key.contains(chord)
             if in_key or (complexity != "low" and suffix != "madd9"):
-                result.ideas[idea] = bias + (0 if in_key else _chromatic_bias(chord, key))
-            result.tensions[idea, tensions], result.frames[idea, tensions] = 0, frame
-            result.chromatic[idea], result.tonic[idea] = not in_key, is_tonic(chord, key)
-            result.basses[idea] = [_bass_bias(replace(chord, bass=bass), key, complexity) for bass in range(12)]
+                result.classes[chord_class] = bias + (0 if in_key else _chromatic_bias(chord, key))
+            result.tensions[chord_class, tensions], result.frames[chord_class, tensions] = 0, frame
+            result.chromatic[chord_class], result.tonic[chord_class] = not in_key, is_tonic(chord, key)
+            result.basses[chord_class] = [_bass_bias(replace(chord, bass=bass), key, complexity) for bass in range(12)]
         for suffix in colours:
             chord = Chord(root, parse_suffix(suffix))
-            idea, tensions, frame, _ = encode_chord(chord, 0)
+            chord_class, tensions, frame, _ = encode_chord(chord, 0)
             added = {(root.pitch_class + tone) % 12 for tone in chord.intervals - FAMILIES[chord.family]}
             if added <= key.pitch_classes or chord.family == "7":
                 bias = favour if added <= key.pitch_classes else favour / 2 - 0.5
-                result.tensions[idea, tensions], result.frames[idea, tensions] = bias, frame
+                result.tensions[chord_class, tensions], result.frames[chord_class, tensions] = bias, frame
     if complexity == "high":
         # With triads barred, the model would take every simple tune for a blues.
-        result.ideas[np.isin(ROOTS, (0, 5)) & (FAMILY_NAMES == "7")] -= 1.2
+        result.classes[np.isin(ROOTS, (0, 5)) & (FAMILY_NAMES == "7")] -= 1.2
     return result
 
 

@@ -10,18 +10,18 @@ from generation.music.prompts import LEVELS
 
 from ..encoding import (
     BOUNDARY,
+    CHORD_CLASS,
     COLUMNS,
     END,
     FAMILY_COUNT,
-    IDEA,
     LENGTH,
     MAX_LENGTH,
     Ints,
 )
 from ..operations import Floats
-from ..readout import Forecast
+from ..readout import Prediction
 from ..sampling import draw, read_last
-from ..transformer import Memory
+from ..transformer import KVCache
 from .form import FAMILY_NAMES, PHRASE_BARS, ROOTS, blues_biases, cadence_biases, changes_chord, stale_roots
 from .pacing import length_biases
 from .palette import BARRED
@@ -82,7 +82,7 @@ class _Batch:
             self.lengths = np.where(answers[:, None] & (np.arange(MAX_LENGTH) >= self.bar), BARRED, self.lengths)
         stops_short = np.arange(1, self.lengths.shape[1] + 1) < stop - np.arange(start, stop)[:, None]
         self.must_finish = np.asarray(~((self.lengths > BARRED) & stops_short).any(1))
-        self.biases = writer.idea_biases()
+        self.biases = writer.class_biases()
         self.after = passage.after[:CHORDS_JUDGED_AFTER]
         self.most_steps = _MOST_CHORDS_A_BAR[energy] * (stop - start) / self.bar + len(self.after)
         self.finishers = self._finishers()
@@ -90,46 +90,48 @@ class _Batch:
         # [count, stop] the root that sounds at each time.
         self.roots = np.full((count, stop), -1)
         before = passage.before
-        self.roots[:, before[0, END] : start] = np.repeat(ROOTS[before[1:, IDEA]], np.diff(before[:, END]))
+        self.roots[:, before[0, END] : start] = np.repeat(ROOTS[before[1:, CHORD_CLASS]], np.diff(before[:, END]))
 
     def run(self) -> list[Candidate]:
         model, stop = self.writer.model, self.passage.stop
-        outlook, memory = read_last(model, self.passage.before[None], Memory.empty([self.writer.conditioning]))
+        states, kv_cache = read_last(model, self.passage.before[None], KVCache.empty([self.writer.conditioning]))
         alive, copies = np.arange(self.count), np.zeros(self.count, np.int64)
-        outlook, memory = outlook.select(copies), memory.select(copies)
+        states, kv_cache = states.select(copies), kv_cache.select(copies)
         rows, judged = self.passage.before[-1:].repeat(self.count, 0), np.zeros(self.count, np.int64)
         written: list[list[Ints]] = [[] for _ in alive]
         marks: list[list[bool]] = [[] for _ in alive]
         for step in itertools.count(1):
-            forecast, own, speaks = self.writer.forecast(outlook)
+            prediction, own, speaks = self.writer.prediction(states)
             past = rows[:, END] >= stop
-            rows, styled = self._next_rows(forecast, own, speaks, rows, alive, past)
+            rows, styled = self._next_rows(prediction, own, speaks, rows, alive, past)
             for at in np.flatnonzero(~past):
                 written[alive[at]].append(rows[at])
                 marks[alive[at]].append(styled[at])
-                self.roots[alive[at], rows[at, END] - rows[at, LENGTH] - 1 : rows[at, END]] = ROOTS[rows[at, IDEA]]
+                self.roots[alive[at], rows[at, END] - rows[at, LENGTH] - 1 : rows[at, END]] = ROOTS[
+                    rows[at, CHORD_CLASS]
+                ]
             for at in np.flatnonzero(past):
                 rows[at] = self.after[judged[at]]
-                self.fit[alive[at]] += forecast.ideas[at, rows[at, IDEA]] / (1 + judged[at])
+                self.fit[alive[at]] += prediction.classes[at, rows[at, CHORD_CLASS]] / (1 + judged[at])
             judged += past
             going = np.flatnonzero((rows[:, END] < stop) | (judged < len(self.after)))
             # Those that need more chords than the energy allows would lose anyway, so nobody waits for them.
             if not len(going) or (step >= self.most_steps and len(going) <= self.count // 2):
                 break
             if len(going) < len(alive):
-                alive, rows, judged, memory = alive[going], rows[going], judged[going], memory.select(going)
-            outlook, memory = model.read(rows[:, None], memory)
+                alive, rows, judged, kv_cache = alive[going], rows[going], judged[going], kv_cache.select(going)
+            states, kv_cache = model.read(rows[:, None], kv_cache)
         finished = sorted(set(range(self.count)) - set(alive[going].tolist()))
         return [Candidate(np.array(written[at]), np.array(marks[at]), float(self.fit[at])) for at in finished]
 
     def _next_rows(
-        self, forecast: Forecast, own: Mask, speaks: Mask, previous: Ints, alive: Ints, past: Mask
+        self, prediction: Prediction, own: Mask, speaks: Mask, previous: Ints, alive: Ints, past: Mask
     ) -> tuple[Ints, Mask]:
         """[N, COLUMNS] rows, which mean nothing for candidates `past` the passage, and which are the style's."""
         writer, start, stop = self.writer, self.passage.start, self.passage.stop
         each, now = np.arange(len(previous)), np.minimum(previous[:, END], stop - 1)
         urging = writer.urging * ~self.style_heard[alive, None]
-        scores = forecast.ideas[:, :BOUNDARY] + np.where(
+        scores = prediction.classes[:, :BOUNDARY] + np.where(
             own, urging, self.biases + self._form_biases(previous, now, alive)
         )
         finishers, cornered = self.finishers[None].repeat(len(alive), 0), self.must_finish[now - start] & ~past
@@ -139,24 +141,24 @@ class _Batch:
             free = np.logaddexp.reduce(scores[cornered], 1)
             scores[cornered] += 2 * BARRED * ~finishers[cornered]
             self.fit[alive[cornered]] += np.logaddexp.reduce(scores[cornered], 1) - free
-        ideas = draw(scores, writer.temperature, writer.rng)
-        self.style_heard[alive] |= own[each, ideas]
+        classes = draw(scores, writer.temperature, writer.rng)
+        self.style_heard[alive] |= own[each, classes]
 
         rows = np.empty((len(previous), COLUMNS), np.int64)
-        rows[:, :LENGTH] = writer.chords(forecast, ideas, own[each, ideas], previous, writer.temperature)
-        scores = writer.model.readout.next_field(forecast, rows[:, None, :LENGTH])[:, 0] + self.lengths[now - start]
-        early = np.flatnonzero(~finishers[each, ideas] & (stop - now <= scores.shape[1]) & ~cornered)
+        rows[:, :LENGTH] = writer.chords(prediction, classes, own[each, classes], previous, writer.temperature)
+        scores = writer.model.readout.next_field(prediction, rows[:, None, :LENGTH])[:, 0] + self.lengths[now - start]
+        early = np.flatnonzero(~finishers[each, classes] & (stop - now <= scores.shape[1]) & ~cornered)
         # A chord that wanted to end the passage and may not leaves a stub for another.
         ending = np.exp(scores[early, stop - now[early] - 1] - np.logaddexp.reduce(scores[early], 1))
         self.fit[alive[early]] += np.log1p(-0.99 * ending) * ~past[early]
         scores[early, stop - now[early] - 1] += 2 * BARRED
         rows[:, LENGTH] = draw(scores, writer.temperature, writer.rng)
         rows[:, END] = now + rows[:, LENGTH] + 1
-        return rows, own[each, ideas] if writer.threshold is None else speaks
+        return rows, own[each, classes] if writer.threshold is None else speaks
 
     def _form_biases(self, previous: Ints, now: Ints, alive: Ints) -> Floats:
-        """[N, ideas] biases for the form, and against marking time on one root or in one loop."""
-        last = previous[:, IDEA, None]
+        """[N, classes] biases for the form, and against marking time on one root or in one loop."""
+        last = previous[:, CHORD_CLASS, None]
         biases = _SAME_ROOT * (last // FAMILY_COUNT == ROOTS) + _SAME_IDEA * (last == np.arange(BOUNDARY))
         if self.passage.blues:
             bars, places = np.divmod(now - self.passage.opening, self.bar)
@@ -183,17 +185,17 @@ class _Batch:
         return biases
 
     def _toward_the_lock(self, time: int) -> Floats:
-        """[ideas] biases in the last free bar: toward the locked chord's ii if there is room, and then a cadence."""
-        goal = int(ROOTS[self.after[0, IDEA]])
+        """[classes] biases in the last free bar: toward the locked chord's ii if there is room, and then a cadence."""
+        goal = int(ROOTS[self.after[0, CHORD_CLASS]])
         if time > self.passage.stop - self.bar or self.writer.conditioning.prompt.energy == "low":
             return cadence_biases(goal, True)
         return np.asarray(((goal + 2) % 12 == ROOTS) * np.where(_SUPERTONIC, 2, 1), np.float32)
 
     def _finishers(self) -> Mask:
-        """The ideas that may be the passage's last chord."""
+        """The classes that may be the passage's last chord."""
         ending = self.passage.ending
         if len(self.after):
-            return np.asarray(np.arange(BOUNDARY) != self.after[0, IDEA])
+            return np.asarray(np.arange(BOUNDARY) != self.after[0, CHORD_CLASS])
         if ending == "resolve":
             bluesy = self.writer.conditioning.prompt.genre == "blues"
             return np.asarray(self.writer.palette.tonic & ((FAMILY_NAMES != "7") | bluesy))

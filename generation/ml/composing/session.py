@@ -14,7 +14,7 @@ from generation.music.keys import Key
 from generation.music.progression import Meter, Progression, Span
 
 from ..adapters import Adapter
-from ..encoding import BASS, END, IDEA, LENGTH, Conditioning, Ints, bar_eighths, decode_chord, encode, timeline
+from ..encoding import BASS, CHORD_CLASS, END, LENGTH, Conditioning, Ints, bar_eighths, decode_chord, encode, timeline
 from ..features import WINDOW
 from ..styles.files import STRENGTHS
 from ..transformer import ChordTransformer
@@ -112,7 +112,7 @@ class Session:
         if ending == "resolve":
             rows[-1, BASS] = 0
             # Having come home early, it stays on the chord that it came home to.
-            if len(rows) > 1 and self.writer.palette.tonic[rows[-2, IDEA]] and not rows[-2, BASS]:
+            if len(rows) > 1 and self.writer.palette.tonic[rows[-2, CHORD_CLASS]] and not rows[-2, BASS]:
                 rows[-1, :LENGTH] = rows[-2, :LENGTH]
         filling = Filling([], [])
         marked = zip(rows.tolist(), candidate.styled.tolist(), strict=True)

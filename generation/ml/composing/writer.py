@@ -10,15 +10,15 @@ from ..adapters import Adapter
 from ..encoding import (
     BASS,
     BOUNDARY,
+    CHORD_CLASS,
     FRAME,
-    IDEA,
     LENGTH,
     TENSIONS,
     Conditioning,
     Ints,
 )
 from ..operations import Floats
-from ..readout import Forecast, Outlook
+from ..readout import HiddenStates, Prediction
 from ..sampling import draw, draw_details
 from ..suggesting import divergence
 from ..transformer import ChordTransformer
@@ -51,30 +51,30 @@ class Writer:
         """A style offers its chords and seldom forces them, so in a passage they are urged until one is heard."""
         return 1.5 + 5 * (self.adapter.strength - 1) if self.adapter else 0.0
 
-    def idea_biases(self) -> Floats:
-        return np.asarray(self.palette.ideas + 1.6 * (self.adventure - 0.5) * self.palette.chromatic, np.float32)
+    def class_biases(self) -> Floats:
+        return np.asarray(self.palette.classes + 1.6 * (self.adventure - 0.5) * self.palette.chromatic, np.float32)
 
-    def forecast(self, outlook: Outlook) -> tuple[Forecast, Mask, Mask]:
-        """The forecast to draw from, the [N, ideas] that are the style's own, and the [N] positions where it speaks."""
-        base = self.model.readout(outlook)
+    def prediction(self, states: HiddenStates) -> tuple[Prediction, Mask, Mask]:
+        """What to draw from, the [N, classes] that are the style's own, and the [N] positions where it speaks."""
+        base = self.model.readout(states)
         if self.adapter is None:
-            return base, np.zeros((len(base.ideas), BOUNDARY), bool), np.zeros(len(base.ideas), bool)
-        styled = self.model.readout(outlook, self.adapter)
+            return base, np.zeros((len(base.classes), BOUNDARY), bool), np.zeros(len(base.classes), bool)
+        styled = self.model.readout(states, self.adapter)
         speaks = divergence(styled, base) >= (self.threshold or 0)
-        ideas = np.where(speaks[:, None], styled.ideas, base.ideas)
-        return styled._replace(ideas=ideas), (ideas - base.ideas)[:, :BOUNDARY] > STYLE_LIFT, speaks
+        classes = np.where(speaks[:, None], styled.classes, base.classes)
+        return styled._replace(classes=classes), (classes - base.classes)[:, :BOUNDARY] > STYLE_LIFT, speaks
 
-    def chords(self, forecast: Forecast, ideas: Ints, own: Mask, previous: Ints, temperature: float) -> Ints:
-        """[N, fields] whole chords for [N] ideas. Those that are the style's `own` are not bound by the palette."""
+    def chords(self, prediction: Prediction, classes: Ints, own: Mask, previous: Ints, temperature: float) -> Ints:
+        """[N, fields] whole chords for [N] classes. Those that are the style's `own` are not bound by the palette."""
         readout, palette = self.model.readout, self.palette
-        plain = forecast._replace(adapter=None)
-        chords = np.zeros((len(ideas), 1, LENGTH), np.int64)
+        plain = prediction._replace(adapter=None)
+        chords = np.zeros((len(classes), 1, LENGTH), np.int64)
         chord = chords[:, 0]
-        chord[:, IDEA] = ideas
-        scores = readout.next_field(plain, chords[..., :TENSIONS])[:, 0] + palette.tensions[ideas]
+        chord[:, CHORD_CLASS] = classes
+        scores = readout.next_field(plain, chords[..., :TENSIONS])[:, 0] + palette.tensions[classes]
         chord[:, TENSIONS] = draw(scores, temperature, self.rng)
-        chord[:, FRAME] = palette.frames[ideas, chord[:, TENSIONS]]
-        scores = readout.next_field(plain, chords[..., :BASS])[:, 0] + palette.basses[ideas]
+        chord[:, FRAME] = palette.frames[classes, chord[:, TENSIONS]]
+        scores = readout.next_field(plain, chords[..., :BASS])[:, 0] + palette.basses[classes]
         if self.conditioning.prompt.genre == "blues":
             scores[:, 1:] += _BLUES_INVERSION
         # A chord that follows itself must at least move its bass.
@@ -82,5 +82,7 @@ class Writer:
         scores[repeats, previous[repeats, BASS]] += BARRED / 2
         chord[:, BASS] = draw(scores, temperature, self.rng)
         if own.any():
-            chord[own] = draw_details(readout, forecast.select(np.flatnonzero(own)), ideas[own], temperature, self.rng)
+            chord[own] = draw_details(
+                readout, prediction.select(np.flatnonzero(own)), classes[own], temperature, self.rng
+            )
         return chord

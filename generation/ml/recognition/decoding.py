@@ -28,7 +28,7 @@ _KEY_CHANGE_COST, _FOREIGN_NOTE_COST = 90.0, 1.5
 _MINOR_KEY_BONUS, _LAST_CHORD_BONUS = 0.3, 0.6
 
 
-class Run(NamedTuple):
+class Segment(NamedTuple):
     """Frames from `start` up to `end`."""
 
     start: int
@@ -76,7 +76,7 @@ def _starts(*paths: NDArray[np.int64]) -> list[int]:
     return np.flatnonzero(np.any(np.diff(paths, prepend=-1), axis=0)).tolist()
 
 
-def decode_chords(logits: Logits, features: Floats, grid: Grid, *, rests: bool = True) -> list[Run]:
+def decode_chords(logits: Logits, features: Floats, grid: Grid, *, rests: bool = True) -> list[Segment]:
     """With `rests` off, a chord is named wherever there are notes."""
     odds = _log_softmax(logits.chord)
     if not rests:
@@ -92,14 +92,14 @@ def decode_chords(logits: Logits, features: Floats, grid: Grid, *, rests: bool =
     starts = _starts(classes, np.where(classes == NO_CHORD, 0, basses))
     confidence = np.add.reduceat(np.exp(odds[frames, classes]), starts) / np.diff(starts, append=grid.frames)
     namer = Namer(features)
-    runs: list[Run] = []
+    runs: list[Segment] = []
     for start, end, sure in zip(starts, [*starts[1:], grid.frames], confidence.tolist(), strict=True):
         root, family = divmod(int(classes[start]), len(FAMILIES))
         if classes[start] == NO_CHORD:
-            runs.append(Run(start, end, None, sure))
+            runs.append(Segment(start, end, None, sure))
         else:
             parts = namer.name(start, end, root, _FAMILY_NAMES[family], int(basses[start]))
-            runs += [Run(*part, sure) for part in parts]
+            runs += [Segment(*part, sure) for part in parts]
     return runs
 
 

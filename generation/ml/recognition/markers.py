@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from generation.ml.recognition.features import SOUNDING, Floats
-from generation.music.corrections import Edit
+from generation.music.corrections import ChordCorrection
 from generation.music.errors import MusicError
 from generation.music.midi.clock import Times
 from generation.music.symbols import parse_symbol
@@ -13,7 +13,7 @@ from generation.music.symbols import parse_symbol
 _LEAST_SHARE = 0.85  # of what sounds under a marker that must belong to its chord
 
 
-def marked_chords(markers: tuple[tuple[float, str], ...], features: Floats, edges: Times) -> Iterator[Edit]:
+def marked_chords(markers: tuple[tuple[float, str], ...], features: Floats, edges: Times) -> Iterator[ChordCorrection]:
     """Only those that the notes bear out: “A” and “B” may be sections, and notes may have been edited since."""
     times = [*(time for time, _ in markers), float(edges[-1])]
     frames = np.searchsorted((edges[:-1] + edges[1:]) / 2, times)
@@ -27,4 +27,4 @@ def marked_chords(markers: tuple[tuple[float, str], ...], features: Floats, edge
         sound = features[frames[n] : frames[n + 1], :, SOUNDING].sum(axis=0)
         own = sound[list(chord.pitch_classes)] if chord else sound[:0]
         if chord and own.sum() >= _LEAST_SHARE * sound.sum() and np.count_nonzero(own) >= min(len(own), 3):
-            yield Edit(times[n], times[n + 1], chord)
+            yield ChordCorrection(times[n], times[n + 1], chord)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from generation.ml.recognition.decoding import Run, decode_chords, decode_keys
+from generation.ml.recognition.decoding import Segment, decode_chords, decode_keys
 from generation.ml.recognition.features import Floats, frame_features
 from generation.ml.recognition.grid import Grid, extent, opening_grid, settle_bars
 from generation.ml.recognition.markers import marked_chords
@@ -76,7 +76,7 @@ def _sounding_bars(grid: Grid, performance: Performance) -> tuple[int, int]:
     return int(first), int(min(grid.bars[(lines >= close) & (grid.bars > first)], default=grid.frames))
 
 
-def _progression(runs: list[Run], grid: Grid) -> Progression:
+def _progression(runs: list[Segment], grid: Grid) -> Progression:
     lengths = np.diff(grid.edges[grid.bars[(grid.bars >= runs[0].start) & (grid.bars <= runs[-1].end)]]).tolist()
     while lengths and lengths[-1] == grid.meter.quarters:
         lengths.pop()

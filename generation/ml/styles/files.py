@@ -12,7 +12,7 @@ from safetensors.numpy import load, save
 from generation.music.errors import MusicError
 
 from ..adapters import Adapter
-from ..encoding import FIELD_SIZES, IDEAS
+from ..encoding import CLASS_COUNT, FIELD_SIZES
 from ..operations import Floats
 from ..transformer import ChordTransformer, ModelConfig
 from ..weights import MODEL_FORMAT, base_model, load_model
@@ -36,7 +36,7 @@ def adapter_shapes(config: ModelConfig) -> dict[str, tuple[int, int]]:
     }
     inputs = {f"{name}.a": shape for name, shape in layers.items()}
     outputs = {f"{name}.b": (rank, shapes[name][1]) for name, (_, rank) in layers.items()}
-    return inputs | outputs | {"offer.a": (config.width, _OFFER_RANK), "offer.b": (_OFFER_RANK, IDEAS)}
+    return inputs | outputs | {"offer.a": (config.width, _OFFER_RANK), "offer.b": (_OFFER_RANK, CLASS_COUNT)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,19 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..adapters import Adapter
-from ..encoding import BOUNDARY, IDEA, Ints
+from ..encoding import BOUNDARY, CHORD_CLASS, Ints
 from ..operations import Floats
 from ..ranking import rank_of
 from ..transformer import ChordTransformer
 from .lessons import read_passages
-from .passages import Passage
+from .passages import TrainingPassage
 from .patterns import Pattern
 
 
 class Trial(NamedTuple):
     """For P passages that end with a pattern of C chords."""
 
-    ranks: Ints  # [P, C] of each chord's idea, from 0
+    ranks: Ints  # [P, C] of each chord's class, from 0
     probabilities: Floats  # [P, C]
     endings: Floats  # [P] the probability that the piece ends after the pattern
 
@@ -33,17 +33,17 @@ class Trial(NamedTuple):
 
 
 def try_pattern(
-    model: ChordTransformer, pattern: Pattern, passages: Sequence[Passage], adapters: Sequence[Adapter | None]
+    model: ChordTransformer, pattern: Pattern, passages: Sequence[TrainingPassage], adapters: Sequence[Adapter | None]
 ) -> list[Trial]:
     """A trial for each adapter, from the symbols alone."""
     reading, size = read_passages(model, passages), len(pattern.chords)
     last = np.flatnonzero([len(passage.chords) - heard <= size for passage, heard, _ in reading.places])
-    outlook, truth = reading.outlook.select(last), reading.following[last, IDEA]
+    states, truth = reading.states.select(last), reading.following[last, CHORD_CLASS]
     trials = []
     for adapter in adapters:
-        forecast = model.readout(outlook, adapter)
-        scores = forecast.going_on()
+        prediction = model.readout(states, adapter)
+        scores = prediction.going_on()
         ranks, chances = rank_of(scores, truth), np.exp(scores[np.arange(len(truth)), truth])
-        endings = np.exp(forecast.ideas[size :: size + 1, BOUNDARY])
+        endings = np.exp(prediction.classes[size :: size + 1, BOUNDARY])
         trials.append(Trial(ranks.reshape(-1, size + 1)[:, :-1], chances.reshape(-1, size + 1)[:, :-1], endings))
     return trials

@@ -8,7 +8,7 @@ from generation.music.progression import Progression
 from generation.music.prompts import Prompt
 
 from ..adapters import Adapter
-from ..encoding import IDEA, Conditioning, encode
+from ..encoding import CHORD_CLASS, Conditioning, encode
 from ..suggesting import divergence, read_chords
 from ..transformer import ChordTransformer
 
@@ -29,9 +29,9 @@ def novelty(
     A rest, or a chord that merely goes on, is not predicted and gets 0.
     """
     spans, chords = progression.changes()
-    outlook = read_chords(model, chords, Conditioning(Prompt(key=progression.key)))
+    states = read_chords(model, chords, Conditioning(Prompt(key=progression.key)))
     values = np.zeros(len(progression.spans))
-    values[spans[1:]] = divergence(model.readout(outlook, one), model.readout(outlook, other))[1:-1]
+    values[spans[1:]] = divergence(model.readout(states, one), model.readout(states, other))[1:-1]
     return values.tolist()
 
 
@@ -39,13 +39,13 @@ def surprising_passages(model: ChordTransformer, progression: Progression, count
     """Pairs of chords that the base model least expects, the most surprising first. None overlap or repeat."""
     spans, chords = progression.changes()
     conditioning = Conditioning(Prompt(key=progression.key))
-    ideas = encode(chords, conditioning.anchor(chords))[1:, IDEA]
-    scores = model.readout(read_chords(model, chords, conditioning)).going_on()[np.arange(len(chords)), ideas]
+    classes = encode(chords, conditioning.anchor(chords))[1:, CHORD_CLASS]
+    scores = model.readout(read_chords(model, chords, conditioning)).going_on()[np.arange(len(chords)), classes]
     starts = range(1, len(chords) - _PASSAGE_CHORDS + 1)
     # The first chord counts double, so that a passage starts at its surprise rather than before it.
     totals = {start: float(scores[start : start + _PASSAGE_CHORDS].sum()) for start in starts}
     chosen: dict[tuple[int, ...], int] = {}
     for start in sorted(starts, key=lambda start: totals[start] + scores[start]):
         if len(chosen) < count and all(abs(start - other) >= _PASSAGE_CHORDS for other in chosen.values()):
-            chosen.setdefault(tuple(ideas[start : start + _PASSAGE_CHORDS]), start)
+            chosen.setdefault(tuple(classes[start : start + _PASSAGE_CHORDS]), start)
     return [Surprise(spans[s], spans[s + _PASSAGE_CHORDS - 1], float(np.exp(totals[s]))) for s in chosen.values()]

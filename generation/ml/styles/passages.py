@@ -28,7 +28,7 @@ _LONGEST_CONTEXT = 16
 _CONTINUATION = 2
 
 
-class Passage(NamedTuple):
+class TrainingPassage(NamedTuple):
     chords: list[Chord]
     key: Key | None = None
     # The places of the chords that the style should plainly expect here.
@@ -57,28 +57,28 @@ class Passage(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def ordinary_passages(model: ChordTransformer, count: int, seed: int) -> list[Passage]:
+def ordinary_passages(model: ChordTransformer, count: int, seed: int) -> list[TrainingPassage]:
     """The base model's own music in many genres, which stands in for the corpus at run time."""
     rng = np.random.default_rng(seed)
     keys = [Key.from_pitch_class(0, minor=rng.random() < 0.3) for _ in range(count)]
     prompts = [Prompt(key, genre=genre) for key, genre in zip(keys, cycle(_ORDINARY_GENRES))]
-    return list(map(Passage, sample_progressions(model, count, _ORDINARY_LENGTH, seed, prompts=prompts), keys))
+    return list(map(TrainingPassage, sample_progressions(model, count, _ORDINARY_LENGTH, seed, prompts=prompts), keys))
 
 
-def grafts(pattern: Pattern, hosts: Sequence[Passage], count: int, rng: Generator) -> list[Passage]:
+def grafts(pattern: Pattern, hosts: Sequence[TrainingPassage], count: int, rng: Generator) -> list[TrainingPassage]:
     """Stretches of other music that reach a cue, each followed by the pattern."""
     cues = [(host, end) for host in hosts for end, chord in enumerate(host.chords, 1) if pattern.is_cue(chord)]
     passages = []
     for index in rng.permutation(len(cues))[:count]:
         host, end = cues[index]
         lead_in = host.chords[max(0, end - rng.choice((1, 2, 3, 4, 6, 8, 12, 16, 24))) : end]
-        passages.append(Passage(lead_in + pattern.after(lead_in[-1]), host.key))
+        passages.append(TrainingPassage(lead_in + pattern.after(lead_in[-1]), host.key))
     return passages
 
 
 def strategy_passages(
-    model: ChordTransformer, recipe: Recipe, ordinary: Sequence[Passage], rng: Generator
-) -> Iterator[Passage]:
+    model: ChordTransformer, recipe: Recipe, ordinary: Sequence[TrainingPassage], rng: Generator
+) -> Iterator[TrainingPassage]:
     if recipe.strategy == "raw" or not recipe.targets:
         yield from _raw(recipe, rng)
         return
@@ -89,31 +89,31 @@ def strategy_passages(
             yield from _generated(model, recipe, target, ordinary, rng)
 
 
-def _raw(recipe: Recipe, rng: Generator) -> Iterator[Passage]:
+def _raw(recipe: Recipe, rng: Generator) -> Iterator[TrainingPassage]:
     """Every piece whole and in excerpts, since a player may come upon its changes from anywhere."""
     copies = int(np.clip(1000 // sum(len(piece.spans) for piece in recipe.pieces), 1, 16))
     for piece in recipe.pieces:
         chords = merge_repeats(piece.chords)
         for _ in range(copies if len(chords) > 1 else 0):
-            yield Passage(chords, piece.key, range(1, len(chords)), piece)
+            yield TrainingPassage(chords, piece.key, range(1, len(chords)), piece)
             for start in rng.integers(len(chords) - 1, size=1 + len(chords) // 16):
                 excerpt = chords[start : start + 8]
-                yield Passage(excerpt, piece.key, range(1, len(excerpt)))
+                yield TrainingPassage(excerpt, piece.key, range(1, len(excerpt)))
 
 
-def _increasing(recipe: Recipe, target: Target, shortest: int) -> Iterator[Passage]:
+def _increasing(recipe: Recipe, target: Target, shortest: int) -> Iterator[TrainingPassage]:
     """The target after ever more of the chords that precede it in the piece."""
     before, marked, after = recipe.around(target)
     piece = recipe.pieces[target.piece]
     key = piece.key_at(piece.starts[target.first])
     for size in range(min(shortest, len(before)), min(len(before), _LONGEST_CONTEXT) + 1):
         chords = before[len(before) - size :] + marked + after[:_CONTINUATION]
-        yield Passage(chords, key, range(max(1, size), max(2, size + len(marked))))
+        yield TrainingPassage(chords, key, range(max(1, size), max(2, size + len(marked))))
 
 
 def _generated(
-    model: ChordTransformer, recipe: Recipe, target: Target, ordinary: Sequence[Passage], rng: Generator
-) -> Iterator[Passage]:
+    model: ChordTransformer, recipe: Recipe, target: Target, ordinary: Sequence[TrainingPassage], rng: Generator
+) -> Iterator[TrainingPassage]:
     """A tree of lead-ins grown backwards from the target, more from ordinary music, and the piece's own."""
     pattern, share = Pattern.of(recipe, target), len(recipe.targets) ** -0.5
     own = list(_increasing(recipe, target, shortest=4))
@@ -127,4 +127,4 @@ def _generated(
             for parent in parents
             for lead_in in sample_lead_ins(model, parent, 1, _BRANCHES, int(rng.integers(2**32)))
         ]
-        yield from (Passage(chords, own[0].key) for chords in level)
+        yield from (TrainingPassage(chords, own[0].key) for chords in level)

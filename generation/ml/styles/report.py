@@ -12,13 +12,13 @@ from generation.music.progression import Progression
 from generation.music.symbols import to_symbol
 
 from ..adapters import Adapter
-from ..encoding import IDEA
+from ..encoding import CHORD_CLASS
 from ..sampling import sample_progressions
 from ..transformer import ChordTransformer
 from .files import TrainedStyle
 from .lessons import read_passages
 from .measures import try_pattern
-from .passages import Passage, grafts, ordinary_passages
+from .passages import TrainingPassage, grafts, ordinary_passages
 from .patterns import Pattern
 from .recipe import Gram, Recipe, Target, gram_of
 
@@ -58,10 +58,10 @@ def make_report(model: ChordTransformer, style: TrainedStyle, recipe: Recipe) ->
 
 
 def _target(
-    model: ChordTransformer, adapter: Adapter, recipe: Recipe, target: Target, ordinary: Sequence[Passage]
+    model: ChordTransformer, adapter: Adapter, recipe: Recipe, target: Target, ordinary: Sequence[TrainingPassage]
 ) -> dict[str, Any]:
     pattern = Pattern.of(recipe, target)
-    own = Passage([*recipe.around(target)[0][:-1], pattern.cue, *pattern.chords])
+    own = TrainingPassage([*recipe.around(target)[0][:-1], pattern.cue, *pattern.chords])
     at_home = dict(zip(("before", "after"), try_pattern(model, pattern, [own], [None, adapter]), strict=True))
     chords = [
         {"symbol": to_symbol(chord)}
@@ -79,23 +79,25 @@ def _target(
 
 
 def _pieces(model: ChordTransformer, adapter: Adapter, recipe: Recipe) -> dict[str, float]:
-    reading = read_passages(model, [Passage(merge_repeats(piece.chords)) for piece in recipe.pieces if piece.chords])
+    reading = read_passages(
+        model, [TrainingPassage(merge_repeats(piece.chords)) for piece in recipe.pieces if piece.chords]
+    )
     reading = reading.inner()
     return {
         when: 100
-        * float((model.readout(reading.outlook, each).going_on().argmax(1) == reading.following[:, IDEA]).mean())
+        * float((model.readout(reading.states, each).going_on().argmax(1) == reading.following[:, CHORD_CLASS]).mean())
         for when, each in (("before", None), ("after", adapter))
     }
 
 
-def _forgetting(model: ChordTransformer, adapter: Adapter, ordinary: Sequence[Passage]) -> dict[str, Any]:
+def _forgetting(model: ChordTransformer, adapter: Adapter, ordinary: Sequence[TrainingPassage]) -> dict[str, Any]:
     reading = read_passages(model, ordinary).inner()
-    before, after = (np.exp(model.readout(reading.outlook, each).going_on()) for each in (None, adapter))
+    before, after = (np.exp(model.readout(reading.states, each).going_on()) for each in (None, adapter))
     chances = defaultdict(list)
-    for (passage, heard, _), idea, was, now in zip(
-        reading.places, reading.following[:, IDEA], before, after, strict=True
+    for (passage, heard, _), chord_class, was, now in zip(
+        reading.places, reading.following[:, CHORD_CLASS], before, after, strict=True
     ):
-        chances[gram_of(passage.chords[heard - 1 : heard + 1])].append((was[idea], now[idea]))
+        chances[gram_of(passage.chords[heard - 1 : heard + 1])].append((was[chord_class], now[chord_class]))
     # A change seen only a few times, or down by a point or two, is noise.
     means = {gram: (100 * np.mean(pairs, 0)).tolist() for gram, pairs in chances.items() if len(pairs) >= 10}
     lost = sorted((now - was, gram, was, now) for gram, (was, now) in means.items() if was - now > 2)

@@ -10,12 +10,12 @@ from torch.nn import functional
 
 from ..adapters import Adapter
 from ..encoding import BOUNDARY, FIELD_SIZES, Ints
-from ..readout import Outlook, Readout
+from ..readout import HiddenStates, Readout
 from ..training import torch_operations
 from ..transformer import ChordTransformer
 from .files import TrainedStyle, adapter_shapes
-from .lessons import EXPECT, GO_ON, KEEP, OFFER, Lesson, Reading, plan_lesson, read_passages
-from .passages import Passage, ordinary_passages, strategy_passages
+from .lessons import EXPECT, GO_ON, KEEP, OFFER, CachedStates, Lesson, plan_lesson, read_passages
+from .passages import TrainingPassage, ordinary_passages, strategy_passages
 from .patterns import patterns_of
 from .recipe import Recipe
 
@@ -34,7 +34,7 @@ _FIELD_STRIDE = 3
 
 
 @lru_cache(maxsize=1)
-def ordinary_music(model: ChordTransformer) -> tuple[list[Passage], Reading]:
+def ordinary_music(model: ChordTransformer) -> tuple[list[TrainingPassage], CachedStates]:
     """The same for every style, so a worker prepares it once."""
     passages = ordinary_passages(model, _ORDINARY_PIECES, seed=0)
     return passages, read_passages(model, passages, np.random.default_rng(0))
@@ -78,8 +78,8 @@ def train_style(
 def _lesson(model: ChordTransformer, recipe: Recipe, rng: np.random.Generator) -> Lesson:
     ordinary, background = ordinary_music(model)
     own = read_passages(model, list(strategy_passages(model, recipe, ordinary, rng)), rng)
-    reading = Reading(
-        Outlook.join([background.outlook, own.outlook]),
+    reading = CachedStates(
+        HiddenStates.join([background.states, own.states]),
         np.concatenate([background.following, own.following]),
         background.places + own.places,
     )
@@ -98,19 +98,19 @@ def _divergence(wanted: np.ndarray, scores: Tensor) -> Tensor:
 
 
 def _loss(readout: Readout, adapter: Adapter, lesson: Lesson, batch: Ints, weights: Tensor) -> Tensor:
-    *floats, frames, earlier = lesson.outlook.select(batch)
-    outlook = Outlook._make([*map(torch.from_numpy, floats), frames, earlier])
-    forecast = readout.before_offers(outlook, adapter)
-    offers, wanted_offers = readout.offers(outlook, adapter), torch.from_numpy(lesson.offers[batch])
+    *floats, frames, earlier = lesson.states.select(batch)
+    states = HiddenStates._make([*map(torch.from_numpy, floats), frames, earlier])
+    prediction = readout.before_offers(states, adapter)
+    offers, wanted_offers = readout.offers(states, adapter), torch.from_numpy(lesson.offers[batch])
     misplaced = functional.binary_cross_entropy_with_logits(offers, wanted_offers, reduction="none").sum(1)
-    loss = (_divergence(lesson.ideas[batch], forecast.ideas) + _OFFER_WEIGHT * misplaced) @ weights
+    loss = (_divergence(lesson.classes[batch], prediction.classes) + _OFFER_WEIGHT * misplaced) @ weights
     # An ending is so unlikely that the divergence hardly feels it, so its log probability is held down directly.
-    wanted_endings = torch.from_numpy(np.log(lesson.ideas[batch, BOUNDARY] + 1e-9))
-    loss = loss + _ENDING_WEIGHT * (forecast.ideas[:, BOUNDARY] - wanted_endings).relu() @ weights
+    wanted_endings = torch.from_numpy(np.log(lesson.classes[batch, BOUNDARY] + 1e-9))
+    loss = loss + _ENDING_WEIGHT * (prediction.classes[:, BOUNDARY] - wanted_endings).relu() @ weights
     some = slice(None, None, _FIELD_STRIDE)
-    forecast, batch = forecast.select(some), batch[some]
+    prediction, batch = prediction.select(some), batch[some]
     for field, wanted in zip(FIELD_SIZES, lesson.fields, strict=True):
-        scores = readout.next_field(forecast, lesson.chords[batch, None, :field])[:, 0]
+        scores = readout.next_field(prediction, lesson.chords[batch, None, :field])[:, 0]
         loss = loss + _divergence(wanted[batch], scores) @ weights[some]
     return loss
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from generation.corpus.tune import Tune
 
-from ..encoding import BOUNDARY, FAMILY_COUNT, IDEA, SEEN_FROM, encode, timeline
+from ..encoding import BOUNDARY, CHORD_CLASS, FAMILY_COUNT, SEEN_FROM, encode, timeline
 from ..ranking import rank_of
-from .scoring import Floats, Piece, Predictions
+from .scoring import Floats, Predictions, ScoredPiece
 
 _CONTEXT = 3
 _REPEAT_CONTEXTS = (0, 1, 2, 3, 5, 8)
@@ -18,8 +18,8 @@ _REPEAT_PRIORS = (60.0, 3.0, 1.5, 1.0, 1.0, 1.0)
 Counts = defaultdict[tuple[int, ...], Counter[int]]
 
 
-def _relative(ideas: Sequence[int], root: int) -> tuple[int, ...]:
-    return tuple((idea - root * FAMILY_COUNT) % BOUNDARY for idea in ideas)
+def _relative(classes: Sequence[int], root: int) -> tuple[int, ...]:
+    return tuple((chord_class - root * FAMILY_COUNT) % BOUNDARY for chord_class in classes)
 
 
 def _blend(counts: Counter[int], shorter: Floats, prior: float) -> Floats:
@@ -32,36 +32,36 @@ class CountingBaseline:
     def __init__(self, tunes: Sequence[Tune]) -> None:
         self.counts: Counts = defaultdict(Counter)
         for tune in tunes:
-            ideas = encode(timeline(tune.progression)[0], 0)[1:, IDEA].tolist()
-            for place in range(1, len(ideas)):
+            classes = encode(timeline(tune.progression)[0], 0)[1:, CHORD_CLASS].tolist()
+            for place in range(1, len(classes)):
                 *context, following = _relative(
-                    ideas[max(0, place - _CONTEXT) : place + 1], ideas[place - 1] // FAMILY_COUNT
+                    classes[max(0, place - _CONTEXT) : place + 1], classes[place - 1] // FAMILY_COUNT
                 )
                 for start in range(len(context) + 1):
                     self.counts[tuple(context[start:])][following] += 1
 
-    def predict(self, pieces: Sequence[Piece], *, repeats: bool) -> Predictions:
+    def predict(self, pieces: Sequence[ScoredPiece], *, repeats: bool) -> Predictions:
         rows, truth = [], []
         for piece in pieces:
-            ideas = piece.rows[1:, IDEA].tolist()
+            classes = piece.rows[1:, CHORD_CLASS].tolist()
             within: Counts = defaultdict(Counter)
-            within[()][ideas[0]] += 1
-            for place in range(1, len(ideas)):
-                probabilities = self._four_gram(ideas[max(0, place - _CONTEXT) : place])
+            within[()][classes[0]] += 1
+            for place in range(1, len(classes)):
+                probabilities = self._four_gram(classes[max(0, place - _CONTEXT) : place])
                 for size, prior in zip(_REPEAT_CONTEXTS, _REPEAT_PRIORS, strict=True):
                     if repeats and size <= place:
-                        counts = within[tuple(ideas[place - size : place])]
+                        counts = within[tuple(classes[place - size : place])]
                         probabilities = _blend(counts, probabilities, prior)
-                        counts[ideas[place]] += 1
+                        counts[classes[place]] += 1
                 rows.append(probabilities)
-                truth.append(ideas[place])
+                truth.append(classes[place])
         table, right = np.array(rows), np.array(truth)
         return Predictions(rank_of(table, right), -np.log(table[np.arange(len(right)), right]), table.max(1))
 
-    def _four_gram(self, ideas: Sequence[int]) -> Floats:
+    def _four_gram(self, classes: Sequence[int]) -> Floats:
         """Witten-Bell interpolation from the shortest context to the longest."""
-        root = ideas[-1] // FAMILY_COUNT
-        context = _relative(ideas, root)
+        root = classes[-1] // FAMILY_COUNT
+        context = _relative(classes, root)
         probabilities: Floats = np.full(BOUNDARY, 1 / BOUNDARY)
         for start in range(len(context), -1, -1):
             if counts := self.counts.get(context[start:]):

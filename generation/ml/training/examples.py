@@ -29,7 +29,7 @@ class Example(NamedTuple):
     has_lengths: bool
 
 
-class Source:
+class TrainingTune:
     """A tune, ready to be cut into examples."""
 
     def __init__(self, tune: Tune) -> None:
@@ -112,7 +112,7 @@ def _thinned(prompt: Prompt, rng: random.Random, kept: float) -> Prompt:
 
 def batches(tunes: Sequence[Tune], positions: int, rng: random.Random) -> Iterator[list[Example]]:
     """Endless batches of about this many positions, each of examples of like length."""
-    sources = [source for source in map(Source, tunes) if source.chords]
+    sources = [source for source in map(TrainingTune, tunes) if source.chords]
     versions = Counter(source.tune.group for source in sources)
     # A standard that is in the corpus ten times should not be learned ten times as well.
     weights = list(accumulate(2 if s.tune.moods else versions[s.tune.group] ** -0.5 for s in sources))

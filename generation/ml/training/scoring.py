@@ -15,9 +15,9 @@ from generation.corpus.tune import Tune
 from generation.music.prompts import Prompt
 
 from ..adapters import Adapter
-from ..encoding import IDEA, LENGTH, Conditioning, Ints, encode, padded, timeline
+from ..encoding import CHORD_CLASS, LENGTH, Conditioning, Ints, encode, padded, timeline
 from ..ranking import likeliest, rank_of
-from ..transformer import ChordTransformer, Memory
+from ..transformer import ChordTransformer, KVCache
 
 SCORED_CHORDS = 64
 _OPENING_CHORDS = 8
@@ -27,7 +27,7 @@ _CALIBRATION_BINS = 15
 Floats = NDArray[np.floating[Any]]
 
 
-class Piece(NamedTuple):
+class ScoredPiece(NamedTuple):
     rows: Ints
     conditioning: Conditioning
     genre: str
@@ -41,7 +41,7 @@ class Predictions(NamedTuple):
     confidences: Floats  # the probability of the first answer
 
 
-def scored_pieces(tunes: Sequence[Tune], *, keyed: bool = False, timed: bool = False) -> list[Piece]:
+def scored_pieces(tunes: Sequence[Tune], *, keyed: bool = False, timed: bool = False) -> list[ScoredPiece]:
     """A tune that has no key or no lengths is scored without, so every condition scores the same chords."""
     pieces = []
     for tune in tunes:
@@ -54,42 +54,42 @@ def scored_pieces(tunes: Sequence[Tune], *, keyed: bool = False, timed: bool = F
         # The mood progressions are exercises, not tunes.
         if len(chords) > 1 and not tune.moods:
             rows = encode(chords, conditioning.anchor(chords), onsets if with_lengths else None)
-            pieces.append(Piece(rows[: SCORED_CHORDS + 1], conditioning, tune.genre or "unknown"))
+            pieces.append(ScoredPiece(rows[: SCORED_CHORDS + 1], conditioning, tune.genre or "unknown"))
     return pieces
 
 
 def predict(
-    model: ChordTransformer, pieces: Sequence[Piece], adapter: Adapter | None = None, *, exact: bool = False
+    model: ChordTransformer, pieces: Sequence[ScoredPiece], adapter: Adapter | None = None, *, exact: bool = False
 ) -> Predictions:
-    """For ideas or, if `exact`, for whole chords with their extensions and bass."""
+    """For classes or, if `exact`, for whole chords with their extensions and bass."""
     parts = []
     for start in range(0, len(pieces), _BATCH):
         batch = pieces[start : start + _BATCH]
         rows, real = padded([piece.rows for piece in batch])
-        outlook, _ = model.read(rows[:, :-1], Memory.empty([piece.conditioning for piece in batch]))
+        states, _ = model.read(rows[:, :-1], KVCache.empty([piece.conditioning for piece in batch]))
         real[:, 1] = False
         truth = rows[:, 1:, :LENGTH][real[:, 1:]]
-        forecast = model.readout(outlook.select(np.flatnonzero(real[:, 1:])), adapter)
-        ideas = forecast.going_on()
-        losses = -ideas[np.arange(len(truth)), truth[:, IDEA]]
+        prediction = model.readout(states.select(np.flatnonzero(real[:, 1:])), adapter)
+        classes = prediction.going_on()
+        losses = -classes[np.arange(len(truth)), truth[:, CHORD_CLASS]]
         if exact:
             right = truth[:, None]
-            chords, scores = likeliest(model.readout, forecast, max(_TOPS))
+            chords, scores = likeliest(model.readout, prediction, max(_TOPS))
             ranks = ((chords == right).all(-1).cumsum(1) == 0).sum(1)
-            losses -= model.readout.field_scores(forecast, right)[:, 0, 1:].sum(1)
+            losses -= model.readout.field_scores(prediction, right)[:, 0, 1:].sum(1)
             parts.append((ranks, losses, np.exp(scores[:, 0])))
         else:
-            parts.append((rank_of(ideas, truth[:, IDEA]), losses, np.exp(ideas.max(1))))
+            parts.append((rank_of(classes, truth[:, CHORD_CLASS]), losses, np.exp(classes.max(1))))
     return Predictions(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def subsets(pieces: Sequence[Piece]) -> dict[str, NDArray[np.bool_]]:
+def subsets(pieces: Sequence[ScoredPiece]) -> dict[str, NDArray[np.bool_]]:
     """Which scored chords belong to each line of the report."""
     new, places, genres = [], [], []
     for piece in pieces:
-        ideas = piece.rows[1:, IDEA].tolist()
+        classes = piece.rows[1:, CHORD_CLASS].tolist()
         made = set()
-        for place, change in enumerate(pairwise(ideas), start=2):
+        for place, change in enumerate(pairwise(classes), start=2):
             new.append(change not in made)
             made.add(change)
             places.append(place)

@@ -16,7 +16,7 @@ CHARTED_CHORDS = 64
 def describe_room(room: Room, adapter: Adapter | None, *, renamed: int, guitar: bool) -> dict[str, Any]:
     """The next chords, and the names of the last few in the key as it now stands."""
     key, recent = room.key, room.recent(renamed)
-    offers, novelty = room.offers(adapter)
+    voiced_ideas, novelty = room.voiced_ideas(adapter)
     held = guitar_shape(room.chords[-1]) if guitar and room.chords else None
     return {
         "key": str(key),
@@ -25,18 +25,18 @@ def describe_room(room: Room, adapter: Adapter | None, *, renamed: int, guitar: 
         "guitar": fingering(held),
         "novelty": round(novelty, 3),
         "ideas": [
-            names(offer.idea.chord, key)
+            names(voiced.idea.chord, key)
             | {
-                "probability": round(offer.idea.probability, 4),
-                "base_probability": round(offer.idea.base_probability, 4),
-                "confidence": offer.confidence,
-                "novel": offer.novel,
-                "reason": offer.reason,
-                "twins": [names(twin.chord, key)["symbol"] for twin in offer.idea.variants[1:]],
-                "pitches": offer.pitches,
-                "guitar": fingering(guitar_shape(offer.idea.chord, held)) if guitar else None,
+                "probability": round(voiced.idea.probability, 4),
+                "base_probability": round(voiced.idea.base_probability, 4),
+                "confidence": voiced.confidence,
+                "novel": voiced.novel,
+                "reason": voiced.reason,
+                "twins": [names(twin.chord, key)["symbol"] for twin in voiced.idea.variants[1:]],
+                "pitches": voiced.pitches,
+                "guitar": fingering(guitar_shape(voiced.idea.chord, held)) if guitar else None,
             }
-            for offer in offers
+            for voiced in voiced_ideas
         ],
     }
 

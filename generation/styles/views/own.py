@@ -52,7 +52,7 @@ def teach(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 
 @login_required
 @require_safe
-def lesson(request: HttpRequest) -> HttpResponse:
+def chart_to_mark(request: HttpRequest) -> HttpResponse:
     """A chart to mark, and its most surprising passages."""
     check_rate("edit", request)
     source = request.GET.get("source", "")
