@@ -3,7 +3,6 @@ A backup is a zip file: `backup.json` with the format version, a snapshot of the
 under `files/` every stored file that the snapshot names. It restores into any database and any storage.
 """
 
-import json
 import logging
 import shutil
 import sqlite3
@@ -23,16 +22,25 @@ from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.models import FileField
+from msgspec import Struct
 
 from chordsite import data_folder, startup
 from generation.core.models import Worker
 from generation.core.models.owned import discard_files
+from generation.music.errors import MusicError
+from generation.music.stored import Format, NewerFormat, parsed
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
 MANIFEST = "backup.json"
 SNAPSHOT = "snapshot"
+
+
+class Manifest(Struct):
+    """It holds only the format's version. The database's own migrations upgrade the rows."""
+
+
+FORMAT = Format("backup", Manifest)
 
 
 def write_backup(target: Path) -> None:
@@ -41,7 +49,7 @@ def write_backup(target: Path) -> None:
         draft, snapshot = Path(scratch) / "draft", Path(scratch) / data_folder.DATABASE
         draft.touch(mode=0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(MANIFEST, json.dumps({"version": FORMAT_VERSION}))
+            archive.writestr(MANIFEST, FORMAT.encode(Manifest()))
             archive.writestr(data_folder.SECRET_KEY, settings.SECRET_KEY)
             # Files never change, but one may be deleted before we reach it. A later snapshot no longer names it.
             tried: set[str] = set()
@@ -64,14 +72,15 @@ def restore_backup(source: Path) -> None:
     with tempfile.TemporaryDirectory(dir=settings.DATA_DIR, prefix=".restore-") as scratch:
         try:
             with zipfile.ZipFile(source) as archive:
-                if json.loads(archive.read(MANIFEST))["version"] > FORMAT_VERSION:
-                    raise CommandError(f"{source} was made by a newer release of Chordsite. Upgrade to restore it.")
+                FORMAT.load(parsed(archive.read(MANIFEST), "backup"))
                 key = Path(archive.extract(data_folder.SECRET_KEY, scratch))
                 with _attached(Path(archive.extract(data_folder.DATABASE, scratch))):
                     startup.migrate(SNAPSHOT)
                     _restore_files(archive)
                     _replace_rows()
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, json.JSONDecodeError):
+        except NewerFormat:
+            raise CommandError(f"{source} was made by a newer release of Chordsite. Upgrade to restore it.") from None
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MusicError):
             raise CommandError(f"{source} is damaged, or is not a Chordsite backup.") from None
         except DatabaseError as error:
             raise CommandError(f"Nothing was restored: {error}") from None

@@ -17,15 +17,15 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.files.base import ContentFile
 from django.db import DataError, IntegrityError
-from django.forms import modelform_factory
 
 from accounts.models import User
-from generation.archive.contents import FORMAT_VERSION, MANIFEST, ROW_KINDS
+from generation.archive.contents import FORMAT, MANIFEST, ROW_KINDS, Manifest
 from generation.core import limits
 from generation.core.archiving import RowKind
 from generation.core.models import Owned
 from generation.music.errors import MusicError
 from generation.music.progression import Progression
+from generation.music.stored import NewerFormat
 
 MAX_ENTRIES = 200_000
 MAX_ENTRY_BYTES = 16 * 2**20
@@ -97,16 +97,14 @@ class Importer:
         return int(row.pk)
 
 
-def open_archive(file: IO[bytes]) -> tuple[zipfile.ZipFile, dict[str, Any]]:
+def open_archive(file: IO[bytes]) -> tuple[zipfile.ZipFile, Manifest]:
     try:
         archive = zipfile.ZipFile(file)
-        manifest = _read_json(archive, MANIFEST)
-        newer = manifest["version"] > FORMAT_VERSION
-        modelform_factory(User, fields=["bio"]).base_fields["bio"].clean(manifest["bio"] + "")
+        manifest = FORMAT.load(_read_json(archive, MANIFEST))
+    except NewerFormat:
+        raise MusicError("That archive is from a newer release of Chordsite than this site runs.") from None
     except DAMAGE:
         raise MusicError("That is not an archive from Chordsite. Choose the zip file as it was downloaded.") from None
-    if newer:
-        raise MusicError("That archive is from a newer release of Chordsite than this site runs.")
     entries = archive.infolist()
     if len(entries) > MAX_ENTRIES or sum(entry.file_size for entry in entries) > 2 * settings.STORAGE_QUOTA_BYTES:
         raise MusicError("That archive holds far more than your storage allows.")

@@ -35,7 +35,7 @@ def import_archive(run: jobs.Run) -> None:
             run.progress(number / len(entries), f"Importing {kind.folder}")
             importer.add(kind, name)
     with run.commit() as row:
-        User.objects.filter(pk=row.owner_id, bio="").update(bio=manifest["bio"])
+        User.objects.filter(pk=row.owner_id, bio="").update(bio=manifest.bio)
         row.file = ""
         row.save()
         run.result = {

@@ -5,7 +5,7 @@ from typing import IO, Any
 from django.core.files.storage import default_storage
 
 from accounts.models import User
-from generation.archive.contents import FORMAT_VERSION, MANIFEST, ROW_KINDS
+from generation.archive.contents import FORMAT, MANIFEST, ROW_KINDS, Manifest
 from generation.core.archiving import RowKind
 from generation.core.file_names import safe_file_name
 from generation.core.models import Owned
@@ -16,16 +16,14 @@ NAME_BYTES = 200
 
 def write_archive(member: User, out: IO[bytes]) -> None:
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        manifest = {
-            "version": FORMAT_VERSION,
-            "username": member.username,
-            "email": member.email,
-            "bio": member.bio,
-            # For the record only: these belong to this site, and an import makes nothing public.
-            "liked_styles": list(member.likes.values_list("style__name", flat=True)),
-            "shared_progressions": list(ProgressionLink.objects.filter(piece__owner=member).values("title", "note")),
-        }
-        archive.writestr(MANIFEST, _json(manifest))
+        manifest = Manifest(
+            member.bio,
+            member.username,
+            member.email,
+            list(member.likes.values_list("style__name", flat=True)),
+            [{"title": link.title, "note": link.note} for link in ProgressionLink.objects.filter(piece__owner=member)],
+        )
+        archive.writestr(MANIFEST, FORMAT.encode(manifest))
         for kind in ROW_KINDS:
             for row in kind.model._base_manager.filter(owner=member).order_by("pk").iterator(100):
                 _write_row(archive, kind, row)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from django.db import transaction
+from msgspec import Struct
 
 from accounts.models import User
 from generation.composer.models import Composition, Take
@@ -15,6 +16,15 @@ from generation.ml.composing.takes import rewrite, write_takes
 from generation.music.briefs import Brief
 from generation.music.drafts import up_to_last_chord
 from generation.music.errors import MusicError
+from generation.music.stored import Format
+
+
+class Writing(Struct):
+    style: int | None
+    revision: int = 0  # of the take, when it is regenerated
+
+
+WRITING = Format("job", Writing)
 
 
 def start(owner: User, brief: Brief, words: str, piece: Piece | None, style_id: int | None) -> tuple[Composition, Job]:
@@ -29,7 +39,7 @@ def start(owner: User, brief: Brief, words: str, piece: Piece | None, style_id: 
             piece=piece,
             lead_in_data=lead_in.to_dict() if lead_in else {},
         )
-        return composition, compose.submit(composition, {"style": style_id})
+        return composition, compose.submit(composition, WRITING.dump(Writing(style_id)))
 
 
 @jobs.on_start(Queue.QUICK, jobs.WEB)
@@ -40,7 +50,8 @@ def warm_up() -> None:
 @jobs.handler("compose", Queue.QUICK)
 def compose(run: jobs.Run) -> None:
     composition: Composition = run.subject
-    drafts = write_takes(composition.brief, composition.lead_in, usable_adapter(run.params["style"], composition.owner))
+    asked = WRITING.load(run.params)
+    drafts = write_takes(composition.brief, composition.lead_in, usable_adapter(asked.style, composition.owner))
     title = str(composition)[:TITLE_LENGTH]
     with run.commit() as composition:
         for draft in drafts:
@@ -51,11 +62,11 @@ def compose(run: jobs.Run) -> None:
 @jobs.handler("regenerate", Queue.QUICK)
 def regenerate(run: jobs.Run) -> None:
     take: Take = run.subject
-    brief = take.composition.brief
+    asked, brief = WRITING.load(run.params), take.composition.brief
     # Each revision has a seed of its own, so asking again gives something new.
     brief = replace(brief, seed=brief.seed + 1 + take.revision)
-    draft = rewrite(take.draft, brief, lead_in_of(take), usable_adapter(run.params["style"], take.owner))
+    draft = rewrite(take.draft, brief, lead_in_of(take), usable_adapter(asked.style, take.owner))
     with run.commit() as fresh:
-        if fresh.revision != run.params["revision"]:
+        if fresh.revision != asked.revision:
             raise MusicError("The take was edited while it was being regenerated, so it was left as it is.")
         fresh.change(draft)

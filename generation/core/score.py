@@ -34,6 +34,11 @@ def chart(progression: Progression) -> dict[str, Any]:
         "tempo": progression.tempo,
         "duration": seconds(progression, progression.bar_lines[-1]),
         "bars": bars,
+        "sections": [
+            {"name": section.name, **times(section.start, section.end), "repeats": section.repeats}
+            for section in progression.sections
+        ],
+        "keys": [{"start": seconds(progression, beat), "key": str(key)} for beat, key in progression.key_changes],
     }
 
 

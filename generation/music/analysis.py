@@ -3,17 +3,26 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from generation.music.errors import MusicError
-from generation.music.harte import to_harte
+from msgspec import Struct
+
 from generation.music.keyfinding import find_key
 from generation.music.keys import Key
 from generation.music.midi.clock import Clock
-from generation.music.numerals import to_numeral
+from generation.music.names import chord_names
 from generation.music.progression import BEAT_TOLERANCE, Progression
-from generation.music.symbols import to_symbol
+from generation.music.stored import Document, Finite, Format
 
-FORMAT_VERSION = 1
 DOUBTFUL = 0.6  # chords below this confidence are marked for a second look
+
+
+class _Stored(Struct):
+    progression: Document
+    clock: tuple[list[Finite], list[Finite]]
+    confidence: tuple[Finite, ...]
+    notices: tuple[str, ...]
+
+
+_FORMAT = Format("piece", _Stored)
 
 
 @dataclass(frozen=True)
@@ -56,48 +65,37 @@ class Analysis:
         """The shape that `analyze --json` prints, less the file's name. Rests at either end are left out."""
         progression = self.progression
         times = self.clock.to_seconds(progression.starts).clip(min=0).round(4).tolist()
-        chords = [span.chord for span in progression.spans]
-        sounding = [index for index, chord in enumerate(chords) if chord]
+        names = chord_names(progression)
+        sounding = [index for index, span in enumerate(progression.spans) if span.chord]
         downbeats = self.clock.to_seconds(progression.bar_lines[self.has_pickup : -1])
         changes = [(float(self.clock.to_seconds(beat)), key) for beat, key in progression.key_changes]
+        sections = []
+        for section in progression.sections:
+            start, end = self.clock.to_seconds([section.start, section.end]).clip(min=0).round(4).tolist()
+            sections.append({"name": section.name, "start": start, "end": end})
         return {
             "key": str(self.key),
             "meter": str(progression.meter),
             "downbeats": downbeats.clip(min=0).round(4).tolist(),
             "chords": [
-                {
-                    "start": times[n],
-                    "end": times[n + 1],
-                    "harte": to_harte(chords[n]),
-                    "symbol": to_symbol(chords[n]),
-                    "numeral": to_numeral(chords[n], self.key_at(progression.starts[n]), *chords[n + 1 : n + 2]),
-                }
-                for n in range(sounding[0], sounding[-1] + 1)
+                {"start": times[n], "end": times[n + 1], **names[n]} for n in range(sounding[0], sounding[-1] + 1)
             ]
             if sounding
             else [],
             **(
                 {"keys": [{"start": t, "key": str(k)} for t, k in [(0.0, self.key_at(0)), *changes]]} if changes else {}
             ),
+            **({"sections": sections} if sections else {}),
             **({"notices": list(self.notices)} if self.notices else {}),
         }
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "version": FORMAT_VERSION,
-            "progression": self.progression.to_dict(),
-            "clock": self.clock.points(),
-            "confidence": [round(value, 2) for value in self.confidence],
-            "notices": list(self.notices),
-        }
+    def to_dict(self) -> Document:
+        beats, seconds = self.clock.points()
+        confidence = tuple(round(value, 2) for value in self.confidence)
+        return _FORMAT.dump(_Stored(self.progression.to_dict(), (beats, seconds), confidence, self.notices))
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Analysis":
-        if data["version"] != FORMAT_VERSION:
-            raise MusicError("This piece was saved by a newer Chordsite.")
-        return cls(
-            Progression.from_dict(data["progression"]),
-            Clock.through(*data["clock"]),
-            tuple(data["confidence"]),
-            tuple(data["notices"]),
-        )
+    def from_dict(cls, document: Document) -> "Analysis":
+        stored = _FORMAT.load(document)
+        progression = Progression.from_dict(stored.progression)
+        return cls(progression, Clock.through(*stored.clock), stored.confidence, stored.notices)

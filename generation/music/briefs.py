@@ -1,17 +1,16 @@
 """Everything that is asked for when takes are written, by the site or by the command."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .arrangement import Arrangement
-from .errors import MusicError
 from .grooves import GROOVES
 from .keys import Key
 from .progression import Meter, Progression
 from .prompts import Prompt
+from .stored import Document, Format
 
-FORMAT_VERSION = 1
 MAX_TAKES = 8
 TEMPOS = (30, 300)
 MAX_SEED = 2**32 - 1
@@ -100,11 +99,12 @@ class Brief:
         key = piece.key_at(piece.beats) or self.key
         return replace(self, key=str(key), meter=str(piece.meter), tempo=round(piece.tempo, 2))
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"version": FORMAT_VERSION, **asdict(self)}
+    def to_dict(self) -> Document:
+        return _FORMAT.dump(self)
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Brief":
-        if data["version"] != FORMAT_VERSION:
-            raise MusicError("This composition was saved by a newer Chordsite.")
-        return cls(**{name: value for name, value in data.items() if name != "version"})
+    def from_dict(cls, document: Document) -> "Brief":
+        return _FORMAT.load(document)
+
+
+_FORMAT = Format("composition", Brief)

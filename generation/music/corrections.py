@@ -3,17 +3,29 @@
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from generation.music.analysis import Analysis
 from generation.music.chords import Chord
-from generation.music.errors import MusicError
 from generation.music.harte import parse_harte, to_harte
 from generation.music.keys import Key
 from generation.music.progression import BEAT_TOLERANCE, Meter, Progression, Span
+from generation.music.stored import Count, Document, Finite, Format
 
-FORMAT_VERSION = 1
 _SNAP = 0.1  # beats within which a correction's edge is taken for a chord change or a half beat
+
+
+class _Stored(Struct):
+    edits: list[tuple[Finite, Finite, str]]
+    key: str | None
+    meter: str | None
+    bar_shift: Finite
+    left_out: list[Count]
+
+
+_FORMAT = Format("correction", _Stored)
 
 
 class ChordCorrection(NamedTuple):
@@ -57,26 +69,25 @@ class Corrections:
         analysis = replace(analysis, progression=progression)
         return _paint(analysis, self.edits) if self.edits else analysis
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "version": FORMAT_VERSION,
-            "edits": [[start, end, to_harte(chord)] for start, end, chord in self.edits],
-            "key": self.key and str(self.key),
-            "meter": self.meter and str(self.meter),
-            "bar_shift": self.bar_shift,
-            "left_out": sorted(self.left_out),
-        }
+    def to_dict(self) -> Document:
+        stored = _Stored(
+            edits=[(start, end, to_harte(chord)) for start, end, chord in self.edits],
+            key=str(self.key) if self.key else None,
+            meter=str(self.meter) if self.meter else None,
+            bar_shift=self.bar_shift,
+            left_out=sorted(self.left_out),
+        )
+        return _FORMAT.dump(stored)
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Corrections":
-        if data["version"] != FORMAT_VERSION:
-            raise MusicError("These corrections were saved by a newer Chordsite.")
+    def from_dict(cls, document: Document) -> "Corrections":
+        stored = _FORMAT.load(document)
         return cls(
-            edits=tuple(ChordCorrection(start, end, parse_harte(label)) for start, end, label in data["edits"]),
-            key=Key.parse(data["key"]) if data["key"] else None,
-            meter=Meter.parse(data["meter"]) if data["meter"] else None,
-            bar_shift=data["bar_shift"],
-            left_out=frozenset(data["left_out"]),
+            edits=tuple(ChordCorrection(start, end, parse_harte(label)) for start, end, label in stored.edits),
+            key=Key.parse(stored.key) if stored.key else None,
+            meter=Meter.parse(stored.meter) if stored.meter else None,
+            bar_shift=stored.bar_shift,
+            left_out=frozenset(stored.left_out),
         )
 
 

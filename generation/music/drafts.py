@@ -1,17 +1,29 @@
 """A take in the editor. Each edit gives a new draft with the same bars."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from .arrangement import Arrangement
 from .chords import Chord
 from .errors import MusicError
 from .progression import BEAT_TOLERANCE, Progression, Span
+from .stored import Count, Document, Format
 
-FORMAT_VERSION = 1
 SHORTEST_CHORD = 0.5
+
+
+class _Stored(Struct):
+    progression: Document
+    arrangement: Arrangement
+    locked: list[Count]
+    styled: list[Count]
+
+
+_FORMAT = Format("take", _Stored)
 
 
 class _Slot(NamedTuple):
@@ -126,27 +138,15 @@ class Draft:
         )
         return Draft(whole, arrangement)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "version": FORMAT_VERSION,
-            "progression": self.progression.to_dict(),
-            "arrangement": asdict(self.arrangement),
-            "locked": sorted(self.locked),
-            "styled": sorted(self.styled),
-        }
+    def to_dict(self) -> Document:
+        stored = _Stored(self.progression.to_dict(), self.arrangement, sorted(self.locked), sorted(self.styled))
+        return _FORMAT.dump(stored)
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Draft":
-        if data["version"] != FORMAT_VERSION:
-            raise MusicError("This take was saved by a newer Chordsite.")
-        stored = data["arrangement"]
-        sequences = {"tops": tuple(map(tuple, stored["tops"])), "bar_energies": tuple(stored["bar_energies"])}
-        return cls(
-            Progression.from_dict(data["progression"]),
-            Arrangement(**stored | sequences),
-            frozenset(data["locked"]),
-            frozenset(data["styled"]),
-        )
+    def from_dict(cls, document: Document) -> "Draft":
+        stored = _FORMAT.load(document)
+        progression = Progression.from_dict(stored.progression)
+        return cls(progression, stored.arrangement, frozenset(stored.locked), frozenset(stored.styled))
 
     def _slots(self) -> list[_Slot]:
         tops = dict(self.arrangement.tops)

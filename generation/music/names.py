@@ -7,12 +7,16 @@ from .symbols import to_symbol
 
 
 def chord_names(progression: Progression) -> list[dict[str, str]]:
-    """Each span's symbol, numeral and Harte label. The numeral is empty where there is no key."""
-    chords = [span.chord for span in progression.spans]
-    names = []
-    for chord, following, start in zip(chords, [*chords[1:], None], progression.starts, strict=False):
+    """Each span's Harte label, symbol and numeral. The numeral is empty where there is no key.
+
+    A numeral depends on the next chord that differs, so in C major `D7 D7 G` reads `V7/V V7/V V`.
+    """
+    names, later, goal = [], None, None
+    for (chord, _), start in reversed(list(zip(progression.spans, progression.starts, strict=False))):
+        if not (chord and chord.sounds_like(later)):
+            goal = later
         key = progression.key_at(start)
-        goal = None if following and following.sounds_like(chord) else following
         numeral = to_numeral(chord, key, goal) if key else ""
-        names.append({"symbol": to_symbol(chord), "numeral": numeral, "harte": to_harte(chord)})
-    return names
+        names.append({"harte": to_harte(chord), "symbol": to_symbol(chord), "numeral": numeral})
+        later = chord
+    return names[::-1]

@@ -1,23 +1,54 @@
-"""The one progression type: chords with lengths, in bars. Beats are quarter notes in every meter."""
+"""The one progression type: chords with lengths, in bars, with any sections and melody.
 
-import math
+Beats are quarter notes in every meter.
+"""
+
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
-from typing import Any, NamedTuple
+from itertools import accumulate, pairwise
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta, Struct
 
 from .chords import Chord
 from .errors import MusicError, quoted
 from .harte import parse_harte, to_harte
 from .keys import Key
+from .stored import Count, Document, Finite, Format
 
-FORMAT_VERSION = 1
 # Lengths such as a third of a bar do not add up exactly.
 BEAT_TOLERANCE = 1e-3
 MAX_BEATS = 50_000
+MAX_SECTION_NAME = 60
+
+_Beats = Annotated[float, Meta(gt=0, le=MAX_BEATS)]
+_Beat = Annotated[float, Meta(ge=0, le=MAX_BEATS)]
+
+
+class _Stored(Struct):
+    title: str
+    key: str | None
+    meter: str
+    tempo: Annotated[float, Meta(ge=1, le=2**53)]
+    spans: list[tuple[str, _Beats]]
+    bar_lengths: tuple[_Beats, ...]
+    key_changes: list[tuple[Finite, str]]
+    sections: tuple[tuple[str, _Beat, _Beat, Count | None], ...] = ()
+    melody: tuple[tuple[_Beat, _Beats, Annotated[int, Meta(ge=0, le=127)]], ...] = ()
+
+    def __post_init__(self) -> None:
+        # This may come from an uploaded file, and bars are counted out one by one.
+        if max(sum(beats for _, beats in self.spans), sum(self.bar_lengths)) > MAX_BEATS:
+            raise ValueError(f"It lasts more than {MAX_BEATS:,} beats")
+        for place, (_, start, end, repeats) in enumerate(self.sections):
+            if end <= start or (repeats is not None and repeats >= place):
+                raise ValueError("Its sections are out of order")
+
+
+_FORMAT = Format("progression", _Stored, version=2)
 
 
 class Meter(NamedTuple):
@@ -56,6 +87,25 @@ class Span(NamedTuple):
     beats: float
 
 
+class Section(NamedTuple):
+    """A named stretch of beats. `repeats` is the place of the earlier section that this one plays again."""
+
+    name: str
+    start: float
+    end: float
+    repeats: int | None = None
+
+
+class MelodyNote(NamedTuple):
+    start: float
+    beats: float
+    pitch: int
+
+    @property
+    def end(self) -> float:
+        return self.start + self.beats
+
+
 class Cell(NamedTuple):
     """The part of a span that lies in one bar. It is `held` if the span began in an earlier bar."""
 
@@ -76,7 +126,8 @@ class Bar(NamedTuple):
 class Progression:
     """`bar_lengths` gives the leading bars' lengths, for pickups and odd bars; later bars follow the meter.
 
-    `key` is the opening key, and `key_changes` holds (beat, key) for the later ones.
+    `key` is the opening key, and `key_changes` holds (beat, key) for the later ones. `sections` and `melody` are
+    in order of time, and neither overlaps itself. Bars may lie outside every section.
     """
 
     spans: tuple[Span, ...]
@@ -86,6 +137,8 @@ class Progression:
     bar_lengths: tuple[float, ...] = ()
     key_changes: tuple[tuple[float, Key], ...] = ()
     title: str = ""
+    sections: tuple[Section, ...] = ()
+    melody: tuple[MelodyNote, ...] = ()
 
     @classmethod
     def of_chords(
@@ -143,6 +196,61 @@ class Progression:
         passed = bisect_right(self.key_changes, beat + BEAT_TOLERANCE, key=lambda change: change[0])
         return self.key_changes[passed - 1][1] if passed else self.key
 
+    def section_at(self, beat: float) -> Section | None:
+        passed = bisect_right(self.sections, beat + BEAT_TOLERANCE, key=lambda section: section.start)
+        return self.sections[passed - 1] if passed and beat < self.sections[passed - 1].end - BEAT_TOLERANCE else None
+
+    def between(self, start: float, end: float) -> "Progression":
+        """The music between two beats, counted from 0. Whatever reaches over either edge is cut."""
+
+        def cut(begins: float, ends: float) -> tuple[float, float] | None:
+            begins, ends = max(begins, start), min(ends, end)
+            return (begins - start, ends - begins) if ends - begins > BEAT_TOLERANCE else None
+
+        places: dict[int | None, int] = {}
+        sections: list[Section] = []
+        for place, section in enumerate(self.sections):
+            if part := cut(section.start, section.end):
+                places[place] = len(sections)
+                sections.append(Section(section.name, part[0], sum(part), places.get(section.repeats)))
+        spans = zip(self.spans, pairwise(self.starts), strict=True)
+        return replace(
+            self,
+            spans=tuple(Span(span.chord, part[1]) for span, edges in spans if (part := cut(*edges))),
+            key=self.key_at(start),
+            bar_lengths=tuple(part[1] for edges in pairwise(self.bar_lines) if (part := cut(*edges))),
+            key_changes=tuple(
+                (beat - start, key)
+                for beat, key in self.key_changes
+                if start + BEAT_TOLERANCE < beat < end - BEAT_TOLERANCE
+            ),
+            sections=tuple(sections),
+            melody=tuple(MelodyNote(*part, note.pitch) for note in self.melody if (part := cut(note.start, note.end))),
+        )
+
+    def then(self, after: "Progression") -> "Progression":
+        """This music and then more, which starts a new bar. The title, meter and tempo are this one's."""
+        if not self.spans:
+            return replace(after, title=self.title, tempo=self.tempo)
+        shift, count = self.beats, len(self.sections)
+        lines = (*self.bar_lines[:-1], *(shift + line for line in after.bar_lines))
+        turn = ((shift, after.key),) if after.key and after.key != self.key_at(shift) else ()
+        moved = (
+            Section(name, start + shift, end + shift, None if repeats is None else repeats + count)
+            for name, start, end, repeats in after.sections
+        )
+        return replace(
+            self,
+            spans=self.spans + after.spans,
+            bar_lengths=tuple(end - start for start, end in pairwise(lines)),
+            key_changes=(*self.key_changes, *turn, *((beat + shift, key) for beat, key in after.key_changes)),
+            sections=(*self.sections, *moved),
+            melody=(*self.melody, *(note._replace(start=note.start + shift) for note in after.melody)),
+        )
+
+    def without_melody(self) -> "Progression":
+        return replace(self, melody=())
+
     def merged(self) -> "Progression":
         """With each run of one chord, or of rests, joined into one span."""
         spans: list[Span] = []
@@ -162,44 +270,47 @@ class Progression:
         return replace(self, spans=tuple(spans))
 
     def transposed(self, semitones: int) -> "Progression":
+        """The melody moves the shorter way, by a tritone at most."""
         if semitones % 12 == 0:
             return self
+        step = semitones if abs(semitones) <= 6 else (semitones + 6) % 12 - 6
         return replace(
             self,
             spans=tuple(Span(chord and chord.transposed(semitones), beats) for chord, beats in self.spans),
             key=self.key and self.key.transposed(semitones),
             key_changes=tuple((beat, key.transposed(semitones)) for beat, key in self.key_changes),
+            melody=tuple(note._replace(pitch=_playable(note.pitch + step)) for note in self.melody),
         ).spelled()
 
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON, for storing."""
-        return {
-            "version": FORMAT_VERSION,
-            "title": self.title,
-            "key": self.key and str(self.key),
-            "meter": str(self.meter),
-            "tempo": self.tempo,
-            "spans": [[to_harte(chord), beats] for chord, beats in self.spans],
-            "bar_lengths": list(self.bar_lengths),
-            "key_changes": [[beat, str(key)] for beat, key in self.key_changes],
-        }
+    def to_dict(self) -> Document:
+        stored = _Stored(
+            title=self.title,
+            key=str(self.key) if self.key else None,
+            meter=str(self.meter),
+            tempo=self.tempo,
+            spans=[(to_harte(chord), beats) for chord, beats in self.spans],
+            bar_lengths=self.bar_lengths,
+            key_changes=[(beat, str(key)) for beat, key in self.key_changes],
+            sections=self.sections,
+            melody=self.melody,
+        )
+        return _FORMAT.dump(stored)
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Progression":
-        if data["version"] != FORMAT_VERSION:
-            raise MusicError("This progression was saved by a newer Chordsite.")
-        # This may come from an uploaded file, and bars are counted out one by one.
-        for lengths in ([beats for _, beats in data["spans"]], data["bar_lengths"]):
-            if not all(beats > 0 for beats in lengths) or sum(lengths) > MAX_BEATS:
-                raise MusicError("This progression has a bar or chord of an impossible length.")
-        if not 1 <= data["tempo"] < math.inf or not isinstance(data["title"], str):
-            raise MusicError("This progression has an impossible tempo or title.")
+    def from_dict(cls, document: Document) -> "Progression":
+        stored = _FORMAT.load(document)
         return cls(
-            spans=tuple(Span(parse_harte(label), beats) for label, beats in data["spans"]),
-            key=Key.parse(data["key"]) if data["key"] else None,
-            meter=Meter.parse(data["meter"]),
-            tempo=data["tempo"],
-            bar_lengths=tuple(data["bar_lengths"]),
-            key_changes=tuple((beat, Key.parse(key)) for beat, key in data["key_changes"]),
-            title=data["title"],
+            spans=tuple(Span(parse_harte(label), beats) for label, beats in stored.spans),
+            key=Key.parse(stored.key) if stored.key else None,
+            meter=Meter.parse(stored.meter),
+            tempo=stored.tempo,
+            bar_lengths=stored.bar_lengths,
+            key_changes=tuple((beat, Key.parse(key)) for beat, key in stored.key_changes),
+            title=stored.title,
+            sections=tuple(map(Section._make, stored.sections)),
+            melody=tuple(map(MelodyNote._make, stored.melody)),
         )
+
+
+def _playable(pitch: int) -> int:
+    return pitch + 12 if pitch < 0 else pitch - 12 if pitch > 127 else pitch

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+
+import msgspec
 
 from .chords import Chord, merge_repeats
 from .errors import MusicError
 from .keys import Key
 from .progression import Progression, Span
+from .stored import Count, Document
 
 MAX_CHORDS = 16
 LEAD_IN = 2
@@ -49,9 +51,9 @@ class Signature:
             self.progression.chords[self.marked.start : self.marked.stop], self.progression.key
         )
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Document:
         return {**self.progression.to_dict(), "marked": [self.marked.start, self.marked.stop]}
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Signature":
-        return cls(Progression.from_dict(data), range(*data["marked"]))
+    def from_dict(cls, data: Document) -> "Signature":
+        return cls(Progression.from_dict(data), range(*msgspec.convert(data["marked"], tuple[Count, Count])))

@@ -16,7 +16,7 @@ EXAMPLE_TEMPO = 150
 
 def measuring(style: Style) -> Job:
     """The job that makes this version's report."""
-    params = {"version": style.version}
+    params = {"style_version": style.version}
     return style.jobs.filter(kind=measure.kind, params=params).first() or measure.submit(style, params)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from django.core.files.base import ContentFile
 from django.db import transaction
+from msgspec import Struct
 
 from accounts.models import User
 from generation.core import jobs
@@ -19,12 +20,21 @@ from generation.ml.weights import base_model
 from generation.music.chords import merge_repeats
 from generation.music.keyfinding import find_key
 from generation.music.signature import Signature
+from generation.music.stored import Document, Format
 from generation.styles.access import load_style
 from generation.styles.models import TRAIN, Style, StyleQuerySet, Visibility
 from generation.styles.services import save_style
 
 DEADLINE_SECONDS = 600
 OPENING_CHORDS = 8
+
+
+class Training(Struct):
+    recipe: Document
+    base: str  # the digest of the weights that were current when it was asked for
+
+
+TRAINING = Format("job", Training)
 
 
 def signature_of(recipe: Recipe) -> Signature:
@@ -65,7 +75,7 @@ def start(style: Style, recipe: Recipe) -> Job:
     """Train from this recipe, in place of any run that is under way."""
     for earlier in style.jobs.all():
         jobs.cancel(earlier)
-    job = train.submit(style, {"recipe": recipe.to_dict(), "base": base_model().digest})
+    job = train.submit(style, TRAINING.dump(Training(recipe.to_dict(), base_model().digest)))
     # Each holds a copy of its recipe, and only the latest can be retried.
     style.jobs.exclude(pk=job.pk).delete()
     return job
@@ -74,14 +84,14 @@ def start(style: Style, recipe: Recipe) -> Job:
 def latest_recipe(style: Style) -> Recipe:
     """What was last asked for, even if that run failed."""
     job = style.training
-    return Recipe.from_dict(job.params["recipe"] if job else style.recipe)
+    return Recipe.from_dict(TRAINING.load(job.params).recipe if job else style.recipe)
 
 
 @jobs.handler(TRAIN, Queue.TRAINING, deadline=DEADLINE_SECONDS)
 def train(run: jobs.Run) -> None:
     from generation.ml.styles.training import train_style
 
-    recipe = Recipe.from_dict(run.params["recipe"])
+    recipe = Recipe.from_dict(TRAINING.load(run.params).recipe)
     trained = train_style(base_model(), recipe, progress_of(run))
     with run.commit() as style:
         signature = signature_of(recipe)

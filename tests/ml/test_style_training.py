@@ -8,9 +8,10 @@ from safetensors.numpy import save
 
 from benchmarks.style_cases import recipe_for
 from generation.ml.sampling import sample_progressions
-from generation.ml.styles.files import FORMAT, STRENGTHS, TrainedStyle, open_style
+from generation.ml.styles.files import STRENGTHS, TrainedStyle
 from generation.ml.styles.measures import try_pattern
 from generation.ml.styles.novelty import novelty, surprising_passages
+from generation.ml.styles.opening import open_style
 from generation.ml.styles.passages import grafts, ordinary_passages
 from generation.ml.styles.patterns import patterns_of
 from generation.ml.styles.recipe import Recipe, Target, find_target, gram_of
@@ -136,7 +137,7 @@ def test_a_style_from_other_weights_is_trained_again_from_its_recipe(tmp_path):
 
 
 def test_bad_style_files_are_refused_with_their_cause():
-    style, header = trained(), {"format": FORMAT, "base": base_model().digest}
+    style, header = trained(), {"format": "chordsite-style/1", "base": base_model().digest}
     recipe = style.recipe.to_dict()
     endless = recipe | {"pieces": [recipe["pieces"][0] | {"spans": [["C:maj", 1e300], ["G:maj", 4]] * 9}]}
     files = [

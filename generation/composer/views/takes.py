@@ -65,7 +65,9 @@ def regenerate(request: HttpRequest, pk: int) -> HttpResponse:
         return refusal("Every bar is locked. Free the bars that you want written again.")
     check_storage(take.owner_id)
     with transaction.atomic():
-        job = tasks.regenerate.submit(take, {"style": _usable_style(request, take), "revision": take.revision})
+        job = tasks.regenerate.submit(
+            take, tasks.WRITING.dump(tasks.Writing(_usable_style(request, take), take.revision))
+        )
     return JsonResponse({"job": job.pk})
 
 

@@ -9,7 +9,8 @@ from django.core.management.base import CommandError, CommandParser
 from generation.management.arguments import between
 from generation.management.base import ChordsiteCommand
 from generation.ml.composing.takes import write_takes
-from generation.ml.styles.files import STRENGTHS, open_style
+from generation.ml.styles.files import STRENGTHS
+from generation.ml.styles.opening import open_style
 from generation.music.briefs import MAX_SEED, RANDOM_SEEDS, TEMPOS, Brief
 from generation.music.drafts import up_to_last_chord
 from generation.music.export.folder import write_folder

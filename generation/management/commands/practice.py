@@ -11,7 +11,8 @@ from django.core.management.base import CommandError
 from django.utils.termcolors import colorize
 
 from generation.management.base import ChordsiteCommand, standard_input
-from generation.ml.styles.files import STRENGTHS, open_style
+from generation.ml.styles.files import STRENGTHS
+from generation.ml.styles.opening import open_style
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
 from generation.music.keys import Key

@@ -10,7 +10,8 @@ from django.core.management.base import CommandError
 
 from generation.management.arguments import between
 from generation.management.base import ChordsiteCommand, describe, standard_input
-from generation.ml.styles.files import STRENGTHS, open_style
+from generation.ml.styles.files import STRENGTHS
+from generation.ml.styles.opening import open_style
 from generation.ml.suggesting import Suggestion, suggest
 from generation.music.charts import interpret_chart
 from generation.music.errors import MusicError

@@ -3,28 +3,36 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from generation.music.errors import MusicError
+from generation.music.stored import Format, parsed
 
 from ..adapters import Adapter
 from ..encoding import CLASS_COUNT, FIELD_SIZES
 from ..operations import Floats
 from ..transformer import ChordTransformer, ModelConfig
-from ..weights import MODEL_FORMAT, base_model, load_model
 from .recipe import Recipe
 
-FORMAT = "chordsite-style/1"
+_KIND = "chordsite-style"
 MAX_FILE_BYTES = 1_000_000
 # The scale of the adapter for each setting of the strength control.
 STRENGTHS = {"hint": 0.6, "light": 0.8, "normal": 1.0, "strong": 1.15, "insist": 1.3}
 _RANK, _FIELD_RANK, _OFFER_RANK = 24, 4, 8
 # Far above what training gives, and far below what would overflow.
 _LARGEST_VALUE = 100
+
+
+class _Header(Struct):
+    base: str
+    recipe: str | None = None
+
+
+_FORMAT = Format("style", _Header)
 
 
 def adapter_shapes(config: ModelConfig) -> dict[str, tuple[int, int]]:
@@ -50,7 +58,7 @@ class TrainedStyle:
         return Adapter(self.tensors, strength)
 
     def to_bytes(self) -> bytes:
-        metadata = {"format": FORMAT, "base": self.base}
+        metadata = {"format": f"{_KIND}/{_FORMAT.version}", "base": self.base}
         if self.recipe:
             metadata["recipe"] = json.dumps(self.recipe.to_dict(), separators=(",", ":"))
         return save({name: tensor.astype(np.float16) for name, tensor in self.tensors.items()}, metadata)
@@ -68,46 +76,21 @@ class TrainedStyle:
             tensors, metadata = load(data), _metadata(data)
         except (SafetensorError, KeyError, TypeError):
             raise MusicError("This is not a style file: it cannot be read as safetensors.") from None
-        if metadata.get("format") != FORMAT or "base" not in metadata:
-            newer = metadata.get("format", "").startswith("chordsite-style/") and "base" in metadata
-            raise MusicError("This style was made by a newer Chordsite." if newer else "This is not a Chordsite style.")
+        kind, _, version = metadata.get("format", "").partition("/")
+        if kind != _KIND or not version.isdecimal() or len(version) > 9:
+            raise MusicError("This is not a Chordsite style.")
+        header = _FORMAT.load(metadata | {"version": int(version)})
         if not all(tensor.dtype.kind == "f" and (abs(tensor) <= _LARGEST_VALUE).all() for tensor in tensors.values()):
             raise MusicError("This style is damaged: it holds values that are not finite or are far too large.")
         shapes = {name: tensor.shape for name, tensor in tensors.items()}
-        if metadata["base"] == model.digest and shapes != adapter_shapes(model.config):
+        if header.base == model.digest and shapes != adapter_shapes(model.config):
             raise MusicError("This style is damaged: its tensors have the wrong names or shapes.")
-        recipe = _recipe(metadata["recipe"]) if "recipe" in metadata else None
-        if metadata["base"] != model.digest and recipe is None:
+        recipe = Recipe.from_dict(parsed(header.recipe, "style's recipe")) if header.recipe else None
+        if header.base != model.digest and recipe is None:
             raise MusicError("This style was trained on other weights, and has no recipe to train it again from.")
-        return cls({name: tensor.astype(np.float32) for name, tensor in tensors.items()}, metadata["base"], recipe)
+        return cls({name: tensor.astype(np.float32) for name, tensor in tensors.items()}, header.base, recipe)
 
 
 def _metadata(data: bytes) -> dict[str, str]:
     """safetensors gives the header only for a path."""
     return json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")]).get("__metadata__") or {}
-
-
-def _recipe(text: str) -> Recipe:
-    try:
-        return Recipe.from_dict(json.loads(text))
-    except MusicError:
-        raise
-    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
-        raise MusicError("This style is damaged: its recipe cannot be read.") from None
-
-
-def open_style(path: Path | None, strength: float = 1.0) -> tuple[ChordTransformer, Adapter | None]:
-    """The model and adapter for a command's `--style`: none, a style, or whole weights from `finetune --full`."""
-    model = base_model()
-    if path is None:
-        return model, None
-    with path.open("rb") as file:
-        data = file.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES and MODEL_FORMAT.encode() in data:
-        return load_model(path), None
-    style = TrainedStyle.from_bytes(data, model)
-    if style.recipe and style.base != model.digest:
-        from .training import train_style
-
-        style = train_style(model, style.recipe)
-    return model, style.adapter(strength)

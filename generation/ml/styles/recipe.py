@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from generation.music.chords import Chord, merge_repeats
 from generation.music.errors import MusicError, quoted
 from generation.music.progression import Progression
+from generation.music.stored import Document, Format
 from generation.music.symbols import to_symbol
 
-FORMAT_VERSION = 1
 STRATEGIES = ("raw", "increasing", "generated")
 MAX_PIECES = 100
 MAX_CHORDS = 12_000
@@ -26,6 +28,17 @@ class Target(NamedTuple):
     piece: int
     first: int
     last: int
+
+
+class _Stored(Struct):
+    pieces: list[Document]
+    targets: tuple[Target, ...]
+    strategy: str
+    depth: int
+    seed: int
+
+
+_FORMAT = Format("style", _Stored)
 
 
 @dataclass(frozen=True)
@@ -68,23 +81,15 @@ class Recipe:
             before.pop()
         return before, marked, merge_repeats(marked[-1:] + after)[1:]
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "version": FORMAT_VERSION,
-            "pieces": [piece.to_dict() for piece in self.pieces],
-            "targets": [list(target) for target in self.targets],
-            "strategy": self.strategy,
-            "depth": self.depth,
-            "seed": self.seed,
-        }
+    def to_dict(self) -> Document:
+        pieces = [piece.to_dict() for piece in self.pieces]
+        return _FORMAT.dump(_Stored(pieces, self.targets, self.strategy, self.depth, self.seed))
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Recipe":
-        if data["version"] != FORMAT_VERSION:
-            raise MusicError("This style was made by a newer Chordsite.")
-        pieces = tuple(map(Progression.from_dict, data["pieces"]))
-        targets = tuple(Target(*map(int, target)) for target in data["targets"])
-        return cls(pieces, targets, data["strategy"], int(data["depth"]), int(data["seed"]))
+    def from_dict(cls, document: Document) -> "Recipe":
+        stored = _FORMAT.load(document)
+        pieces = tuple(map(Progression.from_dict, stored.pieces))
+        return cls(pieces, stored.targets, stored.strategy, stored.depth, stored.seed)
 
 
 def gram_of(chords: Sequence[Chord]) -> Gram:
