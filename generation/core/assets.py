@@ -3,6 +3,7 @@
 import json
 
 from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import path
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
@@ -36,3 +37,6 @@ def sound(request: HttpRequest, name: str) -> HttpResponse:
     # The layout travels with the audio, so that a cache can never hold one without the other.
     headers = {"Content-Encoding": "gzip", "Sample-Layout": json.dumps(sheet.samples, separators=(",", ":"))}
     return HttpResponse(sheet.gzipped_wav, content_type="audio/wav", headers=headers)
+
+
+urlpatterns = [path("fonts/<slug:name>.otf", font, name="font"), path("sound/<slug:name>.wav", sound, name="sound")]

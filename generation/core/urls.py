@@ -4,8 +4,7 @@ from generation.core import assets
 from generation.core.jobs import views
 
 urlpatterns = [
-    path("fonts/<slug:name>.otf", assets.font, name="font"),
-    path("sound/<slug:name>.wav", assets.sound, name="sound"),
+    *assets.urlpatterns,
     path("jobs/<int:pk>/", views.status, name="job"),
     path("jobs/<int:pk>/cancel/", views.cancel, name="job_cancel"),
     path("jobs/<int:pk>/retry/", views.retry, name="job_retry"),

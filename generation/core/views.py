@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import wraps
 from typing import Any, TypeVar, cast
 
+from django.contrib.auth.models import AnonymousUser
 from django.core.cache import cache
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -18,6 +19,7 @@ from generation.core.events import BROKER_ERRORS
 from generation.core.file_names import safe_file_name
 
 Row = TypeVar("Row", bound=Model)
+Person = User | AnonymousUser
 View = Callable[..., HttpResponse]
 
 REPLAY_SECONDS = 60
@@ -29,10 +31,14 @@ def member_of(request: HttpRequest) -> User:
 
 
 def owned(request: HttpRequest, rows: type[Row] | QuerySet[Row], pk: int) -> Row:
+    return owned_by(request.user, rows, pk)
+
+
+def owned_by(user: Person, rows: type[Row] | QuerySet[Row], pk: int) -> Row:
     """The member's own row. Anyone else gets a 404, which does not even tell that it exists."""
-    if not request.user.is_authenticated:
+    if not user.is_authenticated:
         raise Http404
-    return get_object_or_404(rows, pk=pk, owner=request.user)
+    return get_object_or_404(rows, pk=pk, owner=user)
 
 
 def download(content: bytes, filename: str, content_type: str = "application/octet-stream") -> HttpResponse:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from generation.core.sources import MAX_TYPED_CHARACTERS
 from generation.ml.adapters import Adapter
 from generation.ml.suggesting import REPLAYED_CHORDS, Idea, Listener
 from generation.ml.transformer import ChordTransformer
@@ -21,7 +22,6 @@ from generation.music.voicing import Voicing, bass_pitch, voice_chord
 
 IDEAS_SHOWN = 6
 MAX_TYPED_CHORDS = 64
-MAX_TYPED_CHARACTERS = 2000
 _KEY_CHORDS = 16
 _CONFIDENCE = ((0.25, "high"), (0.08, "medium"), (0.0, "low"))
 # A style departs from the base where it makes an idea this many times as likely.

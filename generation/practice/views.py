@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from generation.core.limits import check_rate
+from generation.core.sources import MAX_TYPED_CHARACTERS, find_source
 from generation.core.views import download, member_of, once, owned
 from generation.library.models import Piece
 from generation.library.services import save_progression
@@ -27,7 +28,6 @@ from generation.practice.coach import Exercise
 from generation.practice.forms import SESSION_CHORDS, TEMPO, SessionForm
 from generation.practice.models import Drill, pattern_of
 from generation.practice.presenters.room import CHARTED_CHORDS
-from generation.practice.room import MAX_TYPED_CHARACTERS
 from generation.styles.access import style_choices
 
 _LISTED = 50
@@ -37,7 +37,7 @@ _GUITAR = {"tuning": TUNING, "frets": HIGHEST_FRET}
 @require_GET
 def room(request: HttpRequest) -> HttpResponse:
     asked = request.GET.get("style")
-    style = services.find_source(request.user, request.session, {"style": asked}).style if asked else None
+    style = find_source(request.user, request.session, {"style": asked}).style if asked else None
     setup = {
         "member": request.user.pk,
         "style": style,
@@ -80,7 +80,7 @@ def drill(request: HttpRequest) -> HttpResponse:
         return _choose(request, {})
     context: dict[str, Any] = {"asked": asked}
     try:
-        source = context["source"] = services.find_source(request.user, request.session, asked)
+        source = context["source"] = find_source(request.user, request.session, asked)
         context["first"], context["last"] = services.chosen_bars(source, asked)
         chosen = services.chosen_passage(source, asked)
         exercise = Exercise.of(chosen)

@@ -2,14 +2,13 @@
 
 from functools import lru_cache
 
-from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.backends.base import SessionBase
 from django.core.files.storage import default_storage
 from django.db.models import F, Q
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from accounts.models import User
+from generation.core.views import Person
 from generation.ml.adapters import Adapter
 from generation.ml.styles.files import TrainedStyle
 from generation.ml.weights import base_model
@@ -20,8 +19,6 @@ from generation.styles.models import Like, Style, StyleQuerySet, Visibility
 SESSION_LINKS = "style_links"
 MAX_REMEMBERED_LINKS = 50
 LOADED_STYLES = 64
-
-Person = User | AnonymousUser
 
 
 def remember_link(session: SessionBase, style: Style) -> None:

@@ -1,15 +1,12 @@
 """The kinds of job, and what each process does when it starts. A feature declares them in `tasks` and `startup`."""
 
-import importlib
 import logging
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from django.apps import apps
-
+from generation.core.features import import_from_features
 from generation.core.jobs import queueing
 from generation.core.jobs.running import Run
 from generation.core.models import Job, Owned, Queue
@@ -57,10 +54,8 @@ def on_start(*roles: str) -> Callable[[Callable[[], object]], Callable[[], objec
 
 
 def discover() -> None:
-    """Import every `tasks` and `startup` module of the app's folders."""
-    app = Path(apps.get_app_config("generation").path)
-    for module in sorted([*app.glob("*/tasks.py"), *app.glob("*/startup.py")]):
-        importlib.import_module(f"generation.{module.parent.name}.{module.stem}")
+    import_from_features("startup")
+    import_from_features("tasks")
 
 
 def run_start_hooks(role: str) -> None:

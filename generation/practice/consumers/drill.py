@@ -10,6 +10,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from generation.core.limits import LimitExceeded
+from generation.core.sources import find_source
 from generation.ml.weights import base_model
 from generation.music.errors import MusicError
 from generation.music.numerals import to_numeral
@@ -84,7 +85,7 @@ class DrillConsumer(PracticeConsumer):
 
     @database_sync_to_async
     def load(self, asked: dict[str, str], resumed: bool) -> tuple[services.Source, str, Exercise, list[Tally]]:
-        source = services.find_source(self.scope["user"], self.scope["session"], asked)
+        source = find_source(self.scope["user"], self.scope["session"], asked)
         chosen = services.chosen_passage(source, asked)
         exercise = Exercise.of(chosen)
         if source.style and not resumed:
@@ -98,9 +99,7 @@ class DrillConsumer(PracticeConsumer):
 
     async def recheck(self) -> None:
         try:
-            await database_sync_to_async(services.find_source)(
-                self.scope["user"], self.scope["session"], self.drill.asked
-            )
+            await database_sync_to_async(find_source)(self.scope["user"], self.scope["session"], self.drill.asked)
         except Http404:
             topic, self.opened = self.drill.topic, None
             await self.withdraw(GONE)
