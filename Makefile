@@ -12,11 +12,17 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest $(ARGS)
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
+	npm test --silent
+
+node_modules/installed: package-lock.json
+	npm ci
+	touch $@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Chordsite needs Python 3.11 or newer: try make PYTHON=python3.11")'

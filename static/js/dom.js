@@ -34,24 +34,38 @@ const FAILURES = {
   429: "Too many requests. Wait a moment and try again.",
 };
 
-async function request(url, options) {
+async function send(url, options) {
   const response = await fetch(url, options).catch(() => {
     throw new Error("The server cannot be reached. Check your connection and try again.");
   });
-  if (response.status === 204) return null;
+  if (response.ok && !response.redirected) return response;
   const body = await response.json().catch(() => null);
-  if (response.ok && body !== null) return body;
   const status = response.redirected ? 403 : response.status;
   throw Object.assign(new Error(body?.error ?? FAILURES[status] ?? "Something went wrong. Try again."), { status, body });
 }
 
-export const getJson = (url) => request(url, { headers: { Accept: "application/json" } });
+const json = (response) => (response.status === 204 ? null : response.json());
 
-export function post(url, data = {}) {
+const asking = { headers: { Accept: "application/json" } };
+
+function posting(data) {
   const isForm = data instanceof FormData || data instanceof URLSearchParams;
   const headers = { Accept: "application/json", "X-CSRFToken": csrfToken() };
   if (!isForm) headers["Content-Type"] = "application/json";
-  return request(url, { method: "POST", headers, body: isForm ? data : JSON.stringify(data) });
+  return { method: "POST", headers, body: isForm ? data : JSON.stringify(data) };
+}
+
+export const getJson = (url) => send(url, asking).then(json);
+
+export const post = (url, data = {}) => send(url, posting(data)).then(json);
+
+/** Fetched rather than followed, so that a refusal is thrown instead of being saved as the file. With data, it is posted. */
+export async function download(url, data = null) {
+  const response = await send(url, data ? posting(data) : asking);
+  const [, encoded, plain] = /filename(?:\*=utf-8''(.*)|="(.*)")/.exec(response.headers.get("Content-Disposition"));
+  const href = URL.createObjectURL(await response.blob());
+  el("a", { href, download: plain ?? decodeURIComponent(encoded) }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 export function toast(text, kind = "success") {

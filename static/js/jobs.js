@@ -1,34 +1,25 @@
-// Follows the member's jobs over one websocket, which reconnects by itself.
+// Follows the member's jobs over one websocket.
+import { Socket } from "./socket.js";
 
-const FORBIDDEN = 4403;
 const followers = new Map(); // job id -> Set of callbacks
 let socket = null;
-let failures = 0;
 
 export const isActive = (job) => job.state === "queued" || job.state === "running";
 
 /** Opens the socket. Following a job does so too; call this earlier to save the handshake's time after a click. */
 export function connect() {
-  if (socket) return;
-  socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/jobs/`);
-  socket.onopen = () => {
-    failures = 0;
-    ask([...followers.keys()]);
-  };
-  socket.onmessage = (event) => {
-    const job = JSON.parse(event.data);
-    const callbacks = followers.get(job.id) ?? [];
-    if (!isActive(job)) followers.delete(job.id);
-    for (const callback of callbacks) callback(job);
-  };
-  socket.onclose = (event) => {
-    socket = null;
-    if (event.code !== FORBIDDEN && followers.size) setTimeout(connect, Math.min(250 * 2 ** failures++, 5000));
-  };
+  socket ??= new Socket("/ws/jobs/", {
+    opened: () => ask([...followers.keys()]),
+    received(job) {
+      const callbacks = followers.get(job.id) ?? [];
+      if (!isActive(job)) followers.delete(job.id);
+      for (const callback of callbacks) callback(job);
+    },
+  });
 }
 
 function ask(ids) {
-  if (ids.length && socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ follow: ids }));
+  if (ids.length) socket.send({ follow: ids });
 }
 
 /**

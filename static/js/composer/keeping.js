@@ -1,5 +1,5 @@
 // Downloading a take, and saving it to the library. Both wait for the edits that are on their way.
-import { el, post } from "../dom.js";
+import { download, el, post } from "../dom.js";
 
 export function bindKeeping(editor) {
   const form = document.getElementById("keep");
@@ -27,15 +27,4 @@ export function bindKeeping(editor) {
       kept.replaceChildren("Saved. ", el("a", { href: url }, "Open the piece"), " to share it, drill it or teach a style.");
     });
   });
-}
-
-/** Fetched rather than followed, so that a refusal is shown here instead of being saved as the file. */
-async function download(url) {
-  const response = await fetch(url, { headers: { Accept: "application/json" } });
-  const disposition = response.headers.get("Content-Disposition");
-  if (!disposition) throw new Error((await response.json().catch(() => ({}))).error ?? "The download failed. Reload the page and try again.");
-  const [, encoded, plain] = /filename(?:\*=utf-8''(.*)|="(.*)")/.exec(disposition);
-  const href = URL.createObjectURL(await response.blob());
-  el("a", { href, download: plain ?? decodeURIComponent(encoded) }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,7 +1,7 @@
 // A socket that has one message in flight at a time, and reconnects by itself.
 // It keeps no queue: it asks the page what to send, so whatever went unanswered is simply sent again.
+import { Socket } from "../socket.js";
 
-const FORBIDDEN = 4403;
 const PATIENCE_MILLISECONDS = 15000;
 const NOTICES = {
   connecting: "Connecting…",
@@ -11,47 +11,40 @@ const NOTICES = {
 };
 
 export class Connection {
-  #path;
   #page;
-  #socket = null;
+  #socket;
   #waiting = null;
   #sent = 0;
-  #failures = 0;
   #timer = null;
 
   /** `page` has opened(), withdrawn(message), and next(), which returns {message, onReply} or null. */
   constructor(path, page) {
-    this.#path = path;
     this.#page = page;
     this.#show("connecting");
-    this.#connect();
+    this.#socket = new Socket(path, {
+      opened: () => {
+        page.opened();
+        this.pump();
+      },
+      received: (reply) => this.#receive(reply),
+      lost: (forbidden) => this.#lost(forbidden),
+    });
   }
 
   /** Sends the page's next message, unless one is still unanswered. */
   pump() {
-    if (this.#waiting || this.#socket?.readyState !== WebSocket.OPEN) return;
+    if (this.#waiting || !this.#socket.open) return;
     this.#waiting = this.#page.next();
     if (!this.#waiting) return;
-    this.#socket.send(JSON.stringify({ id: ++this.#sent, ...this.#waiting.message }));
+    this.#socket.send({ id: ++this.#sent, ...this.#waiting.message });
     // A connection that died without a word, as after a laptop's sleep, takes minutes to close by itself.
-    this.#timer = setTimeout(() => this.#lost(), PATIENCE_MILLISECONDS);
-  }
-
-  #connect() {
-    this.#socket = new WebSocket(location.origin.replace("http", "ws") + this.#path);
-    this.#socket.onopen = () => {
-      this.#page.opened();
-      this.pump();
-    };
-    this.#socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
-    this.#socket.onclose = (event) => this.#lost(event.code);
+    this.#timer = setTimeout(() => this.#socket.drop(), PATIENCE_MILLISECONDS);
   }
 
   #receive(reply) {
     if (reply.type === "withdrawn") return this.#page.withdrawn(reply.message);
     if (reply.id !== this.#sent) return;
     clearTimeout(this.#timer);
-    this.#failures = 0;
     this.#show("open");
     const { onReply } = this.#waiting;
     const goOn = () => {
@@ -66,14 +59,10 @@ export class Connection {
     }
   }
 
-  #lost(code) {
+  #lost(forbidden) {
     clearTimeout(this.#timer);
-    this.#socket.onclose = this.#socket.onmessage = null;
-    this.#socket.close();
     this.#waiting = null;
-    this.#show(code === FORBIDDEN ? "forbidden" : "lost");
-    // The jitter keeps a class from coming back all at once.
-    if (code !== FORBIDDEN) setTimeout(() => this.#connect(), Math.min(200 * 2 ** this.#failures++, 3000) * (0.5 + Math.random()));
+    this.#show(forbidden ? "forbidden" : "lost");
   }
 
   #show(state) {

@@ -1,6 +1,6 @@
 // The Explore page.
 import { Chart } from "../chart.js";
-import { csrfToken, el, isTyping, post, readJson, toast } from "../dom.js";
+import { download, el, isTyping, post, readJson, toast } from "../dom.js";
 import { bindTransport, Player } from "../player.js";
 import { chordSymbol, withAccidentals } from "../symbols.js";
 import { Ideas } from "./ideas.js";
@@ -151,12 +151,7 @@ part("drill-these").addEventListener("click", (event) => {
 
 part("download").addEventListener("submit", async (event) => {
   event.preventDefault();
-  const request = { method: "POST", body: fill(event.target), headers: { Accept: "application/json", "X-CSRFToken": csrfToken() } };
-  const response = await fetch(event.target.action, request).catch(() => null);
-  if (!response?.ok) return toast((await response?.json().catch(() => null))?.error ?? "The download failed. Try again.", "error");
-  const link = el("a", { href: URL.createObjectURL(await response.blob()), download: "Practice.mid" });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  await download(event.target.action, fill(event.target)).catch((error) => toast(error.message, "error"));
 });
 
 part("open-save")?.addEventListener("click", () => part("saving").showModal());
