@@ -6,8 +6,9 @@ A route that is in none of the tables fails `test_every_route_is_classified`.
 
 from contextlib import AsyncExitStack, asynccontextmanager
 from copy import copy
+from importlib import import_module
+from pathlib import Path
 from types import SimpleNamespace
-from typing import NamedTuple
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
@@ -18,23 +19,16 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
 from generation.composer.forms.prompt import form_values
-from generation.composer.models import Composition, Take
-from generation.gallery.models import ProgressionLink
 from generation.library.tasks import analyze
 from generation.music.briefs import Brief
-from generation.music.drafts import Draft
-from generation.practice.models import Drill
 from generation.sockets import websocket_urlpatterns
-from generation.styles.models import new_token
 from generation.styles.services import update_style
+from tests.access import EVERYONE, OWNER, usable, usable_by_members
 from tests.midi_files import blocks, midi
-from tests.styles.made import PRIVATE_TITLE, make_piece, make_style, reference_progression
+from tests.styles.made import PRIVATE_TITLE, make_piece, make_style
 
 STYLE_NAME = "Alice’s own style"
 PATIENCE_SECONDS = 60
-EVERYONE = {"owner", "stranger", "visitor"}
-MEMBERS = {"owner", "stranger"}
-OWNER = {"owner"}
 # A style's state: its visibility, whether staff have hidden it, and whether the others have opened its link.
 STATES = {
     "private": ("private", False, True),
@@ -43,67 +37,10 @@ STATES = {
     "public": ("public", False, False),
     "hidden": ("public", True, True),
 }
-
-
-def usable(state):
-    return EVERYONE if state in ("link, held", "public") else OWNER
-
-
-def usable_by_members(state):
-    return usable(state) & MEMBERS
-
-
-class Route(NamedTuple):
-    """`allowed` is a set of people, or a function from the style's state to one. Braces take the owner's ids."""
-
-    name: str
-    allowed: object
-    args: tuple = ()
-    query: str = ""
-
-
-def routes(allowed, args, *names):
-    return [Route(name, allowed, args) for name in names]
-
-
-ROUTES = [
-    *routes(EVERYONE, (), "home", "credits", "gallery", "compare", "practice", "drill", "practice_midi", "healthz"),
-    Route("font", EVERYONE, ("serif",)),
-    Route("sound", EVERYONE, ("bass",)),
-    *routes(MEMBERS, (), "profile", "account_export", "account_import", "account_delete"),
-    *routes(MEMBERS, (), "library", "piece_upload", "piece_type", "practice_save"),
-    *routes(MEMBERS, (), "composer", "composer_generate", "composer_words", "composer_history"),
-    *routes(MEMBERS, (), "styles", "style_new", "style_upload"),
-    *routes(OWNER, ("{piece}",), "piece", "piece_row", "piece_state", "piece_notes", "piece_correct", "piece_analyze"),
-    *routes(OWNER, ("{piece}",), "piece_rename", "piece_delete", "piece_original", "share_piece", "unshare_piece"),
-    Route("piece_export", OWNER, ("{piece}", "mid")),
-    Route("drill", OWNER, query="piece={piece}"),
-    Route("style_chart_to_mark", OWNER, query="source=piece:{piece}"),
-    *routes(OWNER, ("{composition}",), "composition", "composition_state", "composition_delete"),
-    *routes(OWNER, ("{take}",), "take", "take_edit", "take_regenerate", "take_alternatives", "take_save"),
-    Route("take_download", OWNER, ("{take}", "mid")),
-    *routes(OWNER, ("{job}",), "job", "job_cancel", "job_retry"),
-    Route("drill_delete", OWNER, ("{drill}",)),
-    Route("drill", OWNER, query="drill={drill}"),
-    *routes(EVERYONE, ("{link}",), "shared_progression", "shared_midi"),
-    *routes(set(), ("{revoked}",), "shared_progression", "shared_midi", "style_link"),
-    Route("drill", EVERYONE, query="shared={link}"),
-    Route("drill", set(), query="shared={revoked}"),
-]
-STYLE_ROUTES = [
-    *routes(OWNER, ("{style}",), "style_retrain", "style_rename", "style_delete", "style_share", "style_relink"),
-    Route("style_report", OWNER, ("{style}",)),
-    Route("style_chart_to_mark", OWNER, query="source=kept:{style}:0"),
-    *routes(usable, ("{style}",), "style", "style_audition", "style_download"),
-    *routes(usable_by_members, ("{style}",), "style_like", "style_fork"),
-    Route("practice", usable, query="style={style}"),
-    Route("drill", usable, query="style={style}"),
-    Route("compare", usable, query="a={style}"),
-    Route("compare", usable, query="b={style}"),
-    Route("style_link", lambda state: set() if state in ("private", "hidden") else EVERYONE, ("{token}",)),
-    Route("style_complain", lambda state: MEMBERS if state == "public" else set(), ("{style}",)),
-    Route("author", lambda state: EVERYONE if state == "public" else OWNER, ("alice",)),
-]
+TABLES = {
+    path.parent.name: import_module(f"tests.{path.parent.name}.routes")
+    for path in sorted(Path(__file__).parents[1].glob("*/routes.py"))
+}
 # django-allauth's own pages, which act only on whoever is signed in or holds a mailed key.
 ALLAUTH = {
     *("account_login", "account_logout", "account_signup", "account_inactive", "account_reauthenticate"),
@@ -114,7 +51,7 @@ ALLAUTH = {
 }
 # Pages that anyone of these may open, but that must not show another member's rows, whatever the query names.
 LISTS = ["home", "gallery", "library", "styles", "style_new", "composer", "composer_history", "practice", "drill"]
-SOCKETS = {"ws/jobs/", "ws/practice/", "ws/drill/"}
+SOCKETS = {path for table in TABLES.values() for path in getattr(table, "SOCKETS", ())}
 
 
 @pytest.fixture
@@ -128,20 +65,12 @@ def things(alice):
     piece = make_piece(alice)
     piece.is_midi, piece.filename = True, f"{PRIVATE_TITLE}.mid"
     piece.original.save("", ContentFile(midi(blocks("C F G C"))))
-    composition = Composition.objects.create(owner=alice, brief_data=Brief().to_dict())
-    draft = Draft(reference_progression(), Brief().arrangement)
     style = make_style(alice, STYLE_NAME)
-    return SimpleNamespace(
-        piece=piece.pk,
-        job=analyze.submit(piece).pk,
-        composition=composition.pk,
-        take=Take.objects.create(owner=alice, composition=composition, draft_data=draft.to_dict()).pk,
-        drill=Drill.objects.create(owner=alice, title=PRIVATE_TITLE, progression_data=piece.progression.to_dict()).pk,
-        link=ProgressionLink.objects.create(piece=piece, title="Week 3").token,
-        revoked=new_token(),
-        style=style.pk,
-        token=style.token,
-    )
+    things = SimpleNamespace(piece=piece.pk, job=analyze.submit(piece).pk, style=style.pk, token=style.token)
+    for table in TABLES.values():
+        if hasattr(table, "add_things"):
+            table.add_things(things, alice)
+    return things
 
 
 def enter_state(state, things, clients):
@@ -154,11 +83,11 @@ def enter_state(state, things, clients):
     update_style(things.style, token=things.token)
 
 
-def attempt(client, method, url):
+def attempt(client, method, url, **options):
     """The response and the writes that it made, which are then undone."""
     cookies = copy(client.cookies)
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
-        response = getattr(client, method)(url)
+        response = getattr(client, method)(url, **options)
         transaction.set_rollback(True)
     client.cookies = cookies
     return response, [query["sql"] for query in queries if query["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
@@ -168,16 +97,22 @@ def turned_away(response):
     return response.status_code == 404 or "/login/" in response.get("Location", "")
 
 
+def posted(route, things):
+    if isinstance(route.body, str):
+        return {"data": route.body, "content_type": "application/json"}
+    return {"data": route.body(things) if callable(route.body) else route.body}
+
+
 def faults(route, allowed, things, clients):
     ids = vars(things)
     url = f"{reverse(route.name, args=[arg.format(**ids) for arg in route.args])}?{route.query.format(**ids)}"
     for person, client in clients.items():
-        tries = [attempt(client, method, url) for method in ("get", "post")]
+        tries = [attempt(client, "get", url), attempt(client, "post", url, **posted(route, things))]
         answers = [(response, writes) for response, writes in tries if response.status_code != 405]
         if not answers:
             yield f"{url} takes neither GET nor POST"
         for response, writes in answers:
-            if turned_away(response) == (person in allowed) or response.status_code in (403, 500):
+            if turned_away(response) == (person in allowed) or response.status_code in (400, 403, 500):
                 yield f"{url} gave the {person} {response.status_code}"
             if person not in allowed and (writes or STYLE_NAME.encode() in response.content):
                 yield f"{url} refused the {person}, but wrote or showed something"
@@ -194,21 +129,22 @@ def route_names(patterns):
 
 
 def test_every_route_is_classified():
-    assert set(route_names(get_resolver().url_patterns)) == {route.name for route in ROUTES + STYLE_ROUTES} | ALLAUTH
+    classified = {route.name for table in TABLES.values() for route in table.ROUTES}
+    assert set(route_names(get_resolver().url_patterns)) == classified | ALLAUTH
     assert {str(pattern.pattern) for pattern in websocket_urlpatterns} == SOCKETS
 
 
-def test_routes_let_in_only_those_they_should(things, clients):
-    assert [fault for route in ROUTES for fault in faults(route, route.allowed, things, clients)] == []
-
-
 @pytest.mark.parametrize("state", STATES)
-def test_style_routes_follow_its_visibility(things, clients, state):
+@pytest.mark.parametrize("feature", TABLES)
+def test_routes_let_in_only_those_they_should(things, clients, feature, state):
     enter_state(state, things, clients)
     found = []
-    for route in STYLE_ROUTES:
-        found += faults(route, route.allowed(state) if callable(route.allowed) else route.allowed, things, clients)
-    assert found == []
+    for route in TABLES[feature].ROUTES:
+        if callable(route.allowed):
+            found += faults(route, route.allowed(state), things, clients)
+        elif state == "private" or "{style}" in f"{route.args} {route.query}":
+            found += faults(route, route.allowed, things, clients)
+    assert not found, "\n".join(found)
 
 
 @pytest.mark.parametrize("state", STATES)

@@ -1,0 +1,21 @@
+from generation.gallery.models import ProgressionLink
+from generation.styles.models import new_token
+from tests.access import EVERYONE, MEMBERS, NOBODY, OWNER, Route, routes, usable
+
+ROUTES = [
+    *routes(EVERYONE, (), "gallery", "compare"),
+    *routes(OWNER, ("{piece}",), "share_piece", "unshare_piece"),
+    *routes(EVERYONE, ("{link}",), "shared_progression", "shared_midi"),
+    *routes(NOBODY, ("{revoked}",), "shared_progression", "shared_midi", "style_link"),
+    *routes(OWNER, ("{style}",), "style_share", "style_relink"),
+    Route("compare", usable, query="a={style}"),
+    Route("compare", usable, query="b={style}"),
+    Route("style_link", lambda state: NOBODY if state in ("private", "hidden") else EVERYONE, ("{token}",)),
+    Route("style_complain", lambda state: MEMBERS if state == "public" else NOBODY, ("{style}",)),
+    Route("author", lambda state: EVERYONE if state == "public" else OWNER, ("alice",)),
+]
+
+
+def add_things(things, alice):
+    things.link = ProgressionLink.objects.create(piece_id=things.piece, title="Week 3").token
+    things.revoked = new_token()
