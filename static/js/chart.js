@@ -1,6 +1,6 @@
 // A bar-by-bar lead sheet: symbols above a staff of beat slashes, numerals below.
 import { el } from "./dom.js";
-import { chordSymbol, numeral } from "./symbols.js";
+import { chordSymbol, numeral, withAccidentals } from "./symbols.js";
 
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
 
@@ -12,6 +12,16 @@ function beatsPerBar(meter) {
   return unit === 8 && count % 3 === 0 ? count / 3 : count;
 }
 
+// Times are rounded on the server.
+const ROUNDING_SECONDS = 0.002;
+
+/** The bar in which something that starts at this time is shown. */
+export const barAt = (score, seconds) => score.bars.findIndex((bar) => seconds < bar.end - ROUNDING_SECONDS);
+
+/**
+ * Options: select ("none", "one" or "range"), compact, onSelect, onActivate, decorateBar(node, bar), decorateCell(node, cell),
+ * decorateSection(node, section, place), and coveredBy: an element that sticks to the foot of the window, over the chart.
+ */
 export class Chart {
   selection = null;
   #options;
@@ -45,7 +55,11 @@ export class Chart {
       this.#options.decorateBar?.(node, number);
       return node;
     });
-    this.element.replaceChildren(...bars);
+    for (const { start, key } of score.keys ?? []) {
+      bars[barAt(score, start)]?.append(el("span", { class: "key-change", title: "The key changes here" }, withAccidentals(key)));
+    }
+    this.element.replaceChildren(...this.#withSections(bars));
+    this.element.classList.toggle("modulating", Boolean(score.keys?.length));
     this.element.classList.toggle("crowded", score.bars.some((bar) => bar.cells.length > 1));
     this.setMarks(this.#marks);
     if (this.selection && this.cellElement(this.selection.to)) this.select(this.selection.from, this.selection.to);
@@ -93,12 +107,37 @@ export class Chart {
     entry?.node.style.setProperty("--played", (seconds - entry.cell.start) / (entry.cell.end - entry.cell.start));
   }
 
+  /** The bars, with a heading before each section. A section starts a new line, and so do any bars after its end. */
+  #withSections(bars) {
+    const headings = new Map();
+    for (const [place, section] of (this.score.sections ?? []).entries()) {
+      const node = el(
+        "div",
+        { class: "section-head", dataset: { section: place } },
+        el("span", { class: "section-name" }, section.name),
+      );
+      this.#options.decorateSection?.(node, section, place);
+      headings.set(barAt(this.score, section.end), null).set(barAt(this.score, section.start), node);
+    }
+    let column = 0;
+    return bars.flatMap((bar, number) => {
+      if (headings.has(number)) column = 0;
+      bar.classList.toggle("opens-section", headings.has(number));
+      bar.classList.toggle("closes-section", headings.has(number + 1));
+      bar.classList.toggle("numbered", column++ % 4 === 0 && number > 0);
+      return [headings.get(number), bar].filter(Boolean);
+    });
+  }
+
   /** Turns the page with the music, unless the reader has scrolled away from it. */
   #keepInView(previous, next) {
     const before = previous.getBoundingClientRect();
-    const watching = before.top >= 0 && before.bottom <= innerHeight;
-    if (watching && !this.#options.compact && next.getBoundingClientRect().bottom > innerHeight) {
-      next.scrollIntoView({ block: "center", behavior: "smooth" });
+    const after = next.getBoundingClientRect();
+    const cover = this.#options.coveredBy?.getBoundingClientRect();
+    const floor = cover?.height ? Math.min(innerHeight, cover.top) : innerHeight;
+    const watching = before.bottom > 0 && before.top < floor;
+    if (watching && !this.#options.compact && (after.bottom > floor || after.top < 0)) {
+      scrollBy({ top: after.top - Math.max(0, floor - after.height) / 4, behavior: "smooth" });
     }
   }
 
