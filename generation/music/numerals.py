@@ -3,7 +3,8 @@
 Case gives the third and the rest is a lead-sheet suffix, so `I7` is a dominant seventh and `I6` a sixth chord.
 Minor keys count on their own scale (`III`, `VI`, `VII`), where `bIII`, `bVI` and `bVII` mean the same chords and
 a lower-case `vi` or `vii` stands on the raised degree. After a slash comes a numeral (`V7/V`) or the scale degree
-of the bass (`V/7`). The figures 64, 65, 43 and 42 are inversions.
+of the bass (`V/7`). Dorian counts as minor does, and Mixolydian as major.
+The figures 64, 65, 43 and 42 are inversions.
 """
 
 import re
@@ -82,7 +83,7 @@ def _step(key: Key, number: int, sign: str, raised: bool) -> Note:
     alter = alteration(sign)
     if key.minor and number in (3, 6, 7):
         alter = alter + 1 if alter < 0 else alter or int(raised and number != 3)
-    return Note(key.scale[number - 1].fifths + 7 * alter)
+    return Note(key.tonal.scale[number - 1].fifths + 7 * alter)
 
 
 def _sign(key: Key, degree: Degree, raised: bool) -> str:
