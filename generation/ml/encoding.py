@@ -5,15 +5,17 @@ else the first root), so transposing a piece changes none of its rows. Time coun
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from generation.music import prompts
 from generation.music.chords import Chord
 from generation.music.progression import Meter, Progression
-from generation.music.prompts import ENDINGS, GENRES, GROOVES, LEVELS, MAX_MEASURES, MOODS, NO_PROMPT, Prompt
+from generation.music.prompts import NO_PROMPT, Prompt
 from generation.music.qualities import FAMILIES, family_of
 
 Ints = NDArray[np.int64]
@@ -34,16 +36,22 @@ _FAMILY_NAMES = tuple(FAMILIES)
 _METERS = (Meter(4, 4), Meter(3, 4), Meter(6, 8), Meter(2, 4), Meter(2, 2), Meter(12, 8), Meter(5, 4))
 _CHOICES: dict[str, Sequence[object]] = {
     "meter": _METERS,
-    "measures": range(1, MAX_MEASURES + 1),
-    "genre": GENRES,
-    "mood": MOODS,
-    "groove": GROOVES,
-    "energy": LEVELS,
-    "complexity": LEVELS,
-    "ending": ENDINGS,
+    "measures": range(1, prompts.MAX_MEASURES + 1),
+    "genre": prompts.GENRES,
+    "mood": prompts.MOODS,
+    "groove": prompts.GROOVES,
+    "energy": prompts.LEVELS,
+    "complexity": prompts.LEVELS,
+    "ending": prompts.ENDINGS,
+    "section": prompts.ROLES,
+    "next_section": (*prompts.ROLES, prompts.SONG_END),
+    "mode": prompts.MODES,
+    "shade": prompts.SHADES,
+    "repetition": prompts.REPETITIONS,
 }
-# Mode, direction and excerpt, then the choices. 0 always means "not given".
-PROMPT_SIZES = (3, 2, 2, *(len(choices) + 1 for choices in _CHOICES.values()))
+_CHOICE_TOKENS = {name: {value: n for n, value in enumerate(choices, 1)} for name, choices in _CHOICES.items()}
+# Major or minor, direction and excerpt; the choices; and whether the section's role is new. 0 means "not given".
+PROMPT_SIZES = (3, 2, 2, *(len(choices) + 1 for choices in _CHOICES.values()), 3)
 
 
 def _flips(tones: tuple[int, ...]) -> Ints:
@@ -64,6 +72,22 @@ VALID = _FAMILY_OF_TONES[TONES] == np.arange(FAMILY_COUNT)[:, None, None]
 SEEN_FROM = np.array([[*((np.arange(BOUNDARY) - root * FAMILY_COUNT) % BOUNDARY), BOUNDARY] for root in range(12)])
 
 
+class PlannedSection(NamedTuple):
+    """A stretch of whole bars, in the rows' eighths, with a prompt of its own in the piece's key and meter."""
+
+    start: int
+    end: int
+    prompt: Prompt
+
+
+class Stretch(NamedTuple):
+    """What the model is told from `start` until the next stretch."""
+
+    start: int
+    measures: int  # 0 if not given
+    tokens: list[int]
+
+
 @dataclass(frozen=True)
 class Conditioning:
     """Everything that the model is told about a piece besides its chords."""
@@ -73,17 +97,33 @@ class Conditioning:
     backwards: bool = False
     # The chords begin in mid-piece, so the habits of openings do not apply.
     excerpt: bool = False
+    # A timed song's sections, in order. Each chord is predicted under the prompt of the section where it starts, whose
+    # `measures` and `next_section` follow from the plan. A section may open on the chord that the last one closed on.
+    plan: tuple[PlannedSection, ...] = ()
 
     @property
     def bar(self) -> int:
         """Eighths in a bar, or 0 if the model is given no lengths."""
         return bar_eighths(self.prompt.meter or Meter()) if self.timed else 0
 
-    def tokens(self) -> list[int]:
+    def stretches(self) -> list[Stretch]:
+        """The plan, after the piece's own prompt for whatever comes before it."""
+        stretches = []
+        if not self.plan or self.plan[0].start > 0:
+            stretches.append(Stretch(0, self.prompt.measures or 0, self._tokens(self.prompt, 0)))
+        roles = [section.prompt.section for section in self.plan]
+        for place, (start, end, prompt) in enumerate(self.plan):
+            following = roles[place + 1] if place + 1 < len(roles) else prompt.next_section
+            measures = (end - start) // self.bar
+            heard = 1 + (prompt.section in roles[:place]) if prompt.section else 0
+            told = replace(prompt, measures=measures, next_section=following)
+            stretches.append(Stretch(start, measures, self._tokens(told, heard)))
+        return stretches
+
+    def _tokens(self, prompt: Prompt, heard: int) -> list[int]:
         key = self.prompt.key
-        chosen = ((getattr(self.prompt, name), choices) for name, choices in _CHOICES.items())
-        indices = (choices.index(value) + 1 if value in choices else 0 for value, choices in chosen)
-        return [1 + key.minor if key else 0, self.backwards, self.excerpt, *indices]
+        chosen = (tokens.get(getattr(prompt, name), 0) for name, tokens in _CHOICE_TOKENS.items())
+        return [1 + key.minor if key else 0, self.backwards, self.excerpt, *chosen, heard]
 
     def anchor(self, chords: Sequence[Chord]) -> int:
         """The pitch class that roots count from."""

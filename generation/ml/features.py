@@ -73,17 +73,22 @@ _SCALE_FIT = np.concatenate(
 class ConditioningBatch(NamedTuple):
     """A batch's conditioning, as arrays."""
 
-    tokens: Ints  # [B, prompt tokens]
     bar: Ints  # [B, 1] eighths in a bar; 0 without lengths
-    measures: Ints  # [B, 1]; 0 if not given
+    stretches: Ints  # [B, stretches, 2 + prompt tokens] start, measures and tokens
 
     @classmethod
     def of(cls, conditionings: Sequence[Conditioning]) -> "ConditioningBatch":
-        return cls(
-            np.array([each.tokens() for each in conditionings], np.int64),
-            np.array([[each.bar] for each in conditionings]),
-            np.array([[each.prompt.measures or 0] for each in conditionings]),
-        )
+        plans = [[(start, measures, *tokens) for start, measures, tokens in each.stretches()] for each in conditionings]
+        longest = max(map(len, plans))
+        stretches = np.array([plan + plan[-1:] * (longest - len(plan)) for plan in plans], np.int64)
+        return cls(np.array([[each.bar] for each in conditionings]), stretches)
+
+    def at(self, times: Ints) -> Ints:
+        """[B, Q or 1, 2 + prompt tokens] the stretch in force at each of [B, Q] times."""
+        if self.stretches.shape[1] == 1:
+            return self.stretches
+        places = (times[..., None] >= self.stretches[:, None, 1:, 0]).sum(-1)
+        return self.stretches[np.arange(len(times))[:, None], places]
 
 
 class Features(NamedTuple):
@@ -123,7 +128,9 @@ def features(rows: Ints, new: int, total: int, conditioned: ConditioningBatch) -
     moved_run, moved_next = _longest_match(moved, recallable, earlier_moves)
 
     bar = np.maximum(conditioned.bar, 1)
-    bars_done, place = np.divmod(now[..., END], bar)
+    stretch = conditioned.at(now[..., END])
+    measures, told = stretch[..., 1], stretch[..., 2:]
+    bars_done, place = np.divmod(now[..., END] - stretch[..., 0], bar)
     bars_back, off_beat = np.divmod(now[..., END, None] - rows[:, None, -reach - 1 : -1, END], bar[..., None])
     bars_back = bars_back.clip(0, _FARTHEST_BARS) * ((off_beat == 0) & timed[..., None])
     pairs = (
@@ -136,23 +143,23 @@ def features(rows: Ints, new: int, total: int, conditioned: ConditioningBatch) -
     basses = roots[:, -new - 1 :] + rows[:, -new - 1 :, BASS]
     columns = (
         moves[:, -new:],
-        conditioned.tokens[:, :1] * CLASS_COUNT + now[..., CHORD_CLASS],
+        told[..., 0] * CLASS_COUNT + now[..., CHORD_CLASS],
         SEEN_FROM[scale, now[..., CHORD_CLASS]],
         *(SEEN_FROM[root, rows[:, -new - lag : -lag, CHORD_CLASS]] for lag in (1, 2, 3)),
         *(now[..., TENSIONS], now[..., FRAME], now[..., BASS], (basses[:, 1:] - basses[:, :-1]) % 12),
         timed * (now[..., LENGTH] + 1),
         timed * (np.minimum(place, 15) + 1),
         timed * (bars_done % 8 + 1),
-        timed * (conditioned.measures > 0) * (np.minimum(np.maximum(conditioned.measures - bars_done, 0), 16) + 1),
+        timed * (measures > 0) * (np.minimum(np.maximum(measures - bars_done, 0), 16) + 1),
         np.minimum(np.arange(total - new, total), 64),
         *(same_run, SEEN_FROM[root, same_next], moved_run, moved_next),
     )
     tokens = np.empty((batch, new, len(_TOKEN_SIZES)), np.int64)
     for index, column in enumerate(columns):
         tokens[..., index] = column
-    tokens[..., len(columns) :] = conditioned.tokens[:, None]
+    tokens[..., len(columns) :] = told
     frames = np.empty((batch, new, 3), np.int64)
-    frames[..., 0], frames[..., 1], frames[..., 2] = root, scale, conditioned.tokens[:, :1]
+    frames[..., 0], frames[..., 1], frames[..., 2] = root, scale, told[..., 0]
     tokens = (tokens + _TOKEN_OFFSETS).reshape(batch * new, -1)
     return Features(tokens, profile, frames.reshape(-1, 3), pairs, earlier, earlier_moves)
 

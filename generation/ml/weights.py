@@ -49,7 +49,10 @@ def save_model(model: ChordTransformer, path: Path, trained_on: str) -> None:
 def load_model(path: Path) -> ChordTransformer:
     tensors, metadata = read_tensors(path, MODEL_FORMAT)
     weights = {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
-    model = ChordTransformer(ModelConfig(**json.loads(metadata["config"])), weights)
+    config = ModelConfig(**json.loads(metadata["config"]))
+    # Prompts that are newer than the weights have no effect on them.
+    newer = config.shapes()["tokens"][0] - len(weights["tokens"])
+    model = ChordTransformer(config, weights | {"tokens": np.pad(weights["tokens"], ((0, newer), (0, 0)))})
     model.trained_on = metadata["trained_on"]
     model.digest = hashlib.sha256(path.read_bytes()).hexdigest()
     return model
