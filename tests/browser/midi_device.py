@@ -7,13 +7,17 @@ const access = { inputs: new Map() };
 const port = { type: "input", name: "Scripted keys", state: "disconnected" };
 navigator.requestMIDIAccess = async () => access;
 window.keyboard = {
+  get listening() { return Boolean(access.onstatechange); },
   plug(state) {
     port.state = state;
     access.inputs.set("keys", port);
-    access.onstatechange?.({ port });
+    access.onstatechange?.({ port, timeStamp: performance.now() });
   },
-  play: (script) => Promise.all(script.map(([time, data]) => new Promise((sent) =>
-    setTimeout(() => sent(port.onmidimessage({ data: Uint8Array.from(data) })), time)))),
+  // Like a driver, it stamps each event with the moment it was played, however late the page hears of it.
+  play: (script, start = performance.now()) => Promise.all(script.map(([time, data]) => new Promise((sent) => {
+    const event = { data: Uint8Array.from(data), timeStamp: start + time };
+    setTimeout(() => sent(port.onmidimessage(event)), event.timeStamp - performance.now());
+  }))),
 };
 """
 
@@ -40,7 +44,7 @@ class MidiKeyboard:
         page.add_init_script(DEVICE)
 
     def plug_in(self):
-        self.page.wait_for_selector("#instrument[data-midi=waiting]")
+        self.page.wait_for_function("() => keyboard.listening")
         self.page.evaluate("keyboard.plug('connected')")
 
     def pull_out(self):

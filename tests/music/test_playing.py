@@ -7,6 +7,7 @@ from generation.music.charts import read_chart
 from generation.music.errors import MusicError
 from generation.music.keys import KEYS, Key
 from generation.music.playing.guitar import guitar_shape
+from generation.music.playing.guitar_forms import MOVABLE, OPEN
 from generation.music.playing.judging import explain, judge
 from generation.music.playing.naming import name_notes
 from generation.music.playing.reasons import reason
@@ -94,8 +95,19 @@ def test_the_voicings_that_are_shown_would_be_judged_right(quality):
             assert len([fret for fret in stopped if fret != shape.barre]) <= 4 - (shape.barre is not None)
 
 
-@pytest.mark.parametrize(("symbol", "frets"), [("C", "x32010"), ("Am", "x02210"), ("E", "022100"), ("D", "xx0232")])
-def test_open_chords_get_their_usual_guitar_shapes(symbol, frets):
+@pytest.mark.parametrize("symbol", OPEN | MOVABLE)
+def test_every_shape_of_the_book_is_its_chord_in_any_key(symbol):
+    for shift in range(12 if symbol in MOVABLE else 1):
+        chord = parse_symbol(symbol).transposed(shift)
+        shape = guitar_shape(chord)
+        assert judge(chord, shape.pitches).right and min(shape.pitches) % 12 == chord.bass_pitch_class
+
+
+@pytest.mark.parametrize(
+    ("symbol", "frets"),
+    [("C", "x32010"), ("Gm7", "353333"), ("F", "133211"), ("Bb", "x13331"), ("C#m", "x46654"), ("Eb9", "x6566x")],
+)
+def test_chords_get_the_shapes_that_guitarists_use(symbol, frets):
     assert "".join("x" if fret is None else str(fret) for fret in guitar_shape(parse_symbol(symbol)).frets) == frets
 
 

@@ -2,9 +2,11 @@ from generation.practice.models import Drill
 from tests.access import EVERYONE, MEMBERS, NOBODY, OWNER, Route, routes, usable
 from tests.styles.made import PRIVATE_TITLE, reference_progression
 
+SESSION = {"chords": "D:min7 G:7"}
 ROUTES = [
-    *routes(EVERYONE, (), "practice", "drill", "practice_midi"),
-    Route("practice_save", MEMBERS),
+    *routes(EVERYONE, (), "practice", "drill"),
+    Route("practice_midi", EVERYONE, body=SESSION),
+    Route("practice_save", MEMBERS, body=SESSION),
     Route("drill_delete", OWNER, ("{drill}",)),
     Route("drill", OWNER, query="piece={piece}"),
     Route("drill", OWNER, query="take={take}"),

@@ -1,12 +1,14 @@
-"""Chord shapes that one hand can hold on a guitar in standard tuning."""
+"""Chord shapes for a guitar in standard tuning: those of the chord books, or else one that a hand can hold."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
 from generation.music.chords import Chord
+from generation.music.playing.guitar_forms import MOVABLE, OPEN
 from generation.music.playing.judging import BASS_CEILING, essentials
+from generation.music.symbols import parse_symbol
 
 TUNING = (40, 45, 50, 55, 59, 64)
 HIGHEST_FRET = 14
@@ -32,7 +34,7 @@ class Shape(NamedTuple):
 
 
 def guitar_shape(chord: Chord, previous: Shape | None = None) -> Shape | None:
-    """An easy shape with the chord's bass and its essential tones, near the previous one. None if there is none."""
+    """A usual shape with the chord's bass and its essential tones, near the previous one. None if there is none."""
     shapes = _shapes(chord)
     if not shapes or previous is None:
         return shapes[0][1] if shapes else None
@@ -41,6 +43,29 @@ def guitar_shape(chord: Chord, previous: Shape | None = None) -> Shape | None:
 
 @lru_cache(maxsize=4096)
 def _shapes(chord: Chord) -> list[tuple[float, Shape]]:
+    """Each with its cost, cheapest first."""
+    return sorted(_from_the_book(chord), key=lambda ranked: ranked[0]) or _worked_out(chord)
+
+
+@cache
+def _book() -> list[tuple[Chord, Frets]]:
+    forms = ((parse_symbol(symbol), text) for symbol, text in (*OPEN.items(), *MOVABLE.items()))
+    return [(chord, tuple(None if fret == "x" else int(fret) for fret in text)) for chord, text in forms if chord]
+
+
+def _from_the_book(chord: Chord) -> Iterator[tuple[float, Shape]]:
+    for named, frets in _book():
+        if (named.intervals, named.bass) != (chord.intervals, chord.bass):
+            continue
+        lowest = min(fret for fret in frets if fret is not None)
+        shift = chord.root.pitch_class - named.root.pitch_class
+        shift = (lowest + shift - 1) % 12 + 1 - lowest if lowest else shift
+        moved = tuple(None if fret is None else fret + shift for fret in frets)
+        if (lowest or not shift) and max(fret or 0 for fret in moved) <= HIGHEST_FRET and (shape := _held(moved)):
+            yield (1 + 0.4 * shape.position if lowest else 0), shape
+
+
+def _worked_out(chord: Chord) -> list[tuple[float, Shape]]:
     needed = {(chord.root.pitch_class + interval) % 12 for interval in essentials(chord)}
     shapes = []
     for frets in set(_grips(chord)):
@@ -100,6 +125,7 @@ def _effort(shape: Shape, chord: Chord) -> float:
         + 0.3 * (len(stopped) == _FINGERS)
         + 1.5 * (0 in frets and (max(stopped) == _OPEN_POSITION or frets[strings[0]] == 1))
         + 0.5 * frets.count(0) * (len(chord.intervals) > 4)
+        + 3 * (0 in frets and span > 1 and stopped[0] > stopped[min(1, len(stopped) - 1)] + 1)
         + 0.7 * len(chord.pitch_classes - {pitch % 12 for pitch in pitches})
         + 1.5 * sum(high - low < (3 if low < BASS_CEILING + 2 else 2) for low, high in pairwise(pitches))
     )

@@ -1,6 +1,6 @@
 // The guitar's neck, as its player sees it: the low E string at the bottom.
 import { el } from "../dom.js";
-import { pitchName } from "./piano.js";
+import { pitchName } from "../keyboard.js";
 
 const INLAYS = [3, 5, 7, 9, 12];
 

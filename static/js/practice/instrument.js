@@ -1,10 +1,10 @@
 // The instrument at the foot of both pages: it sounds at once, shows voicings, and reports the chords played on it.
 import { isTyping } from "../dom.js";
+import { Keyboard } from "../keyboard.js";
+import { listenToMidi } from "../midi.js";
 import { noteOff, noteOn, playChord, playNote } from "../sound.js";
 import { Fretboard } from "./fretboard.js";
 import { randomToken } from "./keeping.js";
-import { listenToMidi } from "./midi.js";
-import { Piano } from "./piano.js";
 import { Strikes } from "./strikes.js";
 
 const CHORD_FINGERS = 3;
@@ -14,7 +14,7 @@ export const mayMakeSound = () => navigator.userActivation?.hasBeenActive ?? tru
 
 export class Instrument {
   #root = document.getElementById("instrument");
-  #piano = new Piano(this.#part("piano"));
+  #piano = new Keyboard(this.#part("piano"));
   #fretboard;
   #listener;
   #strikes;
@@ -37,10 +37,6 @@ export class Instrument {
       down: (note, velocity) => this.#keyDown(note, velocity),
       up: (note) => this.#keyUp(note),
       pedal: (down) => this.#setPedal(down),
-      silence: () => {
-        this.#setPedal(false);
-        this.#down.forEach((note) => this.#keyUp(note));
-      },
       status: (state, text) => {
         this.#root.dataset.midi = state;
         this.#part("devices").textContent = text;
@@ -81,7 +77,7 @@ export class Instrument {
     this.#part("piano").hidden = this.guitar;
     this.#part("fretboard").hidden = !this.guitar;
     if (this.guitar) this.#fretboard.show((next ?? hand)?.guitar, next ? "move" : "hand", next && hand?.guitar, this.#chosen);
-    else this.#piano.show(lights, this.#down, new Set(this.#chosen.values()));
+    else this.#piano.show({ lights, down: this.#down, chosen: new Set(this.#chosen.values()) });
     this.#part("unplayable").hidden = !this.guitar || (next ?? hand)?.guitar !== null;
     this.#part("commit").disabled = this.#chosen.size < 2;
     this.#part("lift").disabled = !this.#chosen.size;
