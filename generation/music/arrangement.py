@@ -1,19 +1,25 @@
 """Turns a progression into notes: piano in a groove, and optionally bass and drums. Times are beats."""
 
+import tomllib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from importlib.resources import files
 from itertools import cycle, groupby
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+from msgspec import Meta
+
+from .band.instruments import PARTS, SEATS
 from .chords import Chord
+from .errors import MusicError, quoted
 from .grooves import GROOVES, STEP, Hit
 from .progression import BEAT_TOLERANCE, Progression
 from .prompts import LEVELS
 from .voicing import Voicing, bass_pitch, voice_progression
 
 # Each track's General MIDI program, counted from 0. Drums have a channel instead.
-PROGRAMS = {"chords": 0, "arpeggio": 0, "bass": 32, "drums": 0}
+PROGRAMS = {"chords": 0, "arpeggio": 0, "bass": 32, "drums": 0, "melody": 0}
 # General MIDI key and velocity.
 DRUMS = {"kick": (36, 92), "rim": (37, 76), "snare": (38, 82), "hat": (42, 60), "pedal": (44, 54), "ride": (51, 64)}
 CRASH = 49
@@ -24,6 +30,8 @@ _EIGHTH = 0.5
 _SHORT_ATTACK = 0.4
 _SHORTEST_WITH_ENDING = 4
 _PHRASE_BARS = 8
+MAX_LEVEL = 150
+_BANDS = tomllib.loads(files(__package__).joinpath("band/bands.toml").read_text("utf-8"))
 
 
 class NoteEvent(NamedTuple):
@@ -38,8 +46,12 @@ class NoteEvent(NamedTuple):
 class Arrangement:
     """How a progression is played. The default holds each chord for its length, struck again at bar lines.
 
-    `final_hold` stops the groove on the last chord. `tops` holds (span index, interval) for chords whose highest
-    note is fixed. `bar_energies` gives the leading bars' energies; later bars follow `energy`.
+    `final_hold` ends the song on its last chord. `tops` holds (span index, interval) for chords whose highest note
+    is fixed. `bar_energies` gives the leading bars' energies. Later bars take what the name of their section makes of
+    `energy`: a chorus is above its verse.
+
+    The fields named in `SEATS` choose instruments. `variation` turns the groove's variations, so that takes differ.
+    `levels` holds (part, percent) for the parts that are not at 100.
     """
 
     groove: str = "sustained"
@@ -50,6 +62,34 @@ class Arrangement:
     final_hold: bool = False
     tops: tuple[tuple[int, int], ...] = ()
     bar_energies: tuple[str, ...] = ()
+    keys: str = "piano"
+    guitar: str = ""
+    pad: str = ""
+    bass_instrument: str = "upright-bass"
+    kit: str = "drums"
+    lead: str = "piano"
+    variation: int = 0
+    levels: tuple[tuple[str, Annotated[int, Meta(ge=0, le=MAX_LEVEL)]], ...] = ()
+    muted: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        # This may come from an uploaded archive.
+        named = [
+            ("groove", [self.groove], GROOVES),
+            ("energy", [self.energy, *self.bar_energies], LEVELS),
+            ("part", [*self.muted, *dict(self.levels)], PARTS),
+            *(("instrument", [getattr(self, name)], seat.instruments) for name, seat in SEATS.items()),
+        ]
+        for kind, names, known in named:
+            if unknown := [name for name in names if name not in known]:
+                raise MusicError(f"The band has no {kind} called {quoted(unknown[0])}.")
+
+    @property
+    def instruments(self) -> dict[str, str]:
+        """The instrument of each part that has a player."""
+        bass, kit = self.bass_instrument * self.bass, self.kit * self.drums
+        seated = zip(PARTS, (self.lead, self.keys, self.keys, self.guitar, self.pad, bass, kit), strict=True)
+        return {part: instrument for part, instrument in seated if instrument}
 
     def energies(self, progression: Progression) -> tuple[str, ...]:
         """Each bar's energy."""
@@ -61,6 +101,18 @@ class Arrangement:
         return voice_progression(chords, full=self.complexity == "high", tops=dict(self.tops))
 
 
+def default_band(genre: str = "", groove: str = "") -> Arrangement:
+    """A genre's whole band at medium energy, in its own groove unless one is given.
+
+    >>> default_band("rock").guitar, default_band("pop", "trap").kit
+    ('driven-guitar', 'drum-machine')
+    """
+    band = _BANDS["genres"].get(genre) or _BANDS["genres"][GROOVES[groove or "pop"].genre]
+    groove = groove or band["groove"]
+    players = _BANDS["grooves"].get(groove, band)
+    return Arrangement(**{"energy": "medium", "bass": True, "drums": True, **players, "groove": groove})
+
+
 def arrange(progression: Progression, arrangement: Arrangement | None = None) -> list[NoteEvent]:
     """The notes in order of time. The same input always gives the same notes."""
     arrangement = arrangement or Arrangement()
@@ -68,6 +120,7 @@ def arrange(progression: Progression, arrangement: Arrangement | None = None) ->
         return []
     band = _Band(progression, arrangement)
     notes = [*band.right_hand(), *band.left_hand(), *band.sparkle()]
+    notes += [NoteEvent(start, beats, pitch, 92, "melody") for start, beats, pitch in progression.melody]
     if arrangement.bass:
         notes += band.bass()
     if arrangement.drums:

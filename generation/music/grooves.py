@@ -32,6 +32,11 @@ class _Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Groove:
+    """`genre` is the one that it suggests, and `token` the one of `prompts.GROOVES` by which the model knows it."""
+
+    label: str
+    genre: str
+    token: str
     description: str
     tempo: int
     patterns: Mapping[str, Mapping[str, str]]
@@ -109,7 +114,6 @@ def _groove(table: dict[str, Any]) -> Groove:
     return Groove(patterns=patterns, **settings)
 
 
-GROOVES = {
-    name: _groove(table)
-    for name, table in tomllib.loads(files(__package__).joinpath("grooves.toml").read_text("utf-8")).items()
-}
+_TABLES = tomllib.loads(files(__package__).joinpath("grooves.toml").read_text("utf-8"))
+GROOVES = {name: _groove(_TABLES[table.pop("like", name)] | table) for name, table in _TABLES.items()}
+GROOVE_CHOICES = [(name, groove.label) for name, groove in GROOVES.items()]

@@ -74,7 +74,7 @@ def test_any_tone_can_be_put_on_top(top):
 
 
 def test_each_groove_token_has_patterns_of_whole_bars():
-    assert tuple(GROOVES) == prompts.GROOVES
+    assert {groove.token for groove in GROOVES.values()} == set(prompts.GROOVES)
     for groove in GROOVES.values():
         for kind, steps in (("four", 16), ("three", 12), ("six", 12)):
             assert all(len(pattern) % steps == 0 for pattern in groove.patterns[kind].values())

@@ -1,42 +1,64 @@
 """Standard MIDI files that land on a DAW's grid."""
 
-import io
-from collections.abc import Iterator
+import struct
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
+from operator import itemgetter
 
-import mido
+import numpy as np
+from mido import MetaMessage
+from mido.midifiles.meta import encode_variable_int
 
-from ..arrangement import PROGRAMS, Arrangement, NoteEvent, arrange
+from ..arrangement import Arrangement, NoteEvent, arrange
+from ..band.instruments import INSTRUMENTS, PARTS
 from ..keys import Key
-from ..progression import BEAT_TOLERANCE, Meter, Progression
+from ..midi.clock import Clock
+from ..progression import BEAT_TOLERANCE, Meter, Progression, Span
 from ..symbols import to_symbol
 
 TICKS_PER_BEAT = 480
-_CHANNELS = {"chords": 0, "arpeggio": 1, "bass": 2, "drums": 9}
+NOTE_OFF, NOTE_ON, CONTROL, PROGRAM = 0x80, 0x90, 0xB0, 0xC0
+VOLUME, PEDAL = 7, 64
+_USUAL_VOLUME = 100
+_SLOWEST_TEMPO = 2**24 - 1  # microseconds a beat
+_TRACK_NAME, _INSTRUMENT_NAME, _MARKER = 3, 4, 6
+_SIGNATURES = ("Cb", "Gb", "Db", "Ab", "Eb", "Bb", "F", "C", "G", "D", "A", "E", "B", "F#", "C#")
 
-# A beat, a message type and its fields.
-_Event = tuple[float, type[mido.Message] | type[mido.MetaMessage], str, dict[str, object]]
+# A beat and a message.
+_Event = tuple[float, bytes]
 
 
 def to_midi(
-    progression: Progression, arrangement: Arrangement | None = None, *, markers: bool = True, tail: float = 0
+    progression: Progression,
+    arrangement: Arrangement | None = None,
+    *,
+    clock: Clock | None = None,
+    markers: bool = True,
+    tail: float = 0,
 ) -> bytes:
-    """A type 1 file: tempo, meters, keys and chord markers on the first track, then a named track for each part.
+    """A type 1 file: tempos, meters, keys and markers on the first track, then a named track for each part heard.
 
-    Every track ends `tail` beats after the last bar line, so by default the clip loops. pretty_midi writes neither
-    markers nor that end, so this uses mido, on which it stands.
+    A marker is a chord's symbol, or a section's name in square brackets; "[]" ends a section that no other follows.
+    Every track ends on the last bar line, so the clip loops. With a `clock`, each beat falls on the second that it
+    gives, so that the file lines up with the one that the chords came from.
     """
-    notes = arrange(progression, arrangement)
-    end = progression.bar_lines[-1] + tail
-    file = mido.MidiFile(ticks_per_beat=TICKS_PER_BEAT)
-    file.tracks.append(_track(progression.title or "Chordsite", list(_conductor(progression, markers)), end))
-    for name in PROGRAMS:
-        if own := [note for note in notes if note.track == name]:
-            file.tracks.append(_track(name.capitalize(), _part(name, own), end))
-    output = io.BytesIO()
-    file.save(file=output)
-    return output.getvalue()
+    arrangement = arrangement or Arrangement()
+    clock = clock or Clock.steady(progression.tempo)
+    # The beats before the first bar line, to the 32nd note; fewer than none if the source began inside its first bar.
+    lead = round(-8 * float(clock.to_beats(0))) / 8
+    conductor = [*_tempos(progression, clock, lead), *_signatures(progression, lead)]
+    tracks = [(progression.title or "Chordsite", conductor + list(_markers(progression) if markers else ()))]
+    played: dict[str, list[NoteEvent]] = {part: [] for part in PARTS}
+    for note in arrange(progression, arrangement):
+        played[note.track].append(note)
+    for part in arrangement.instruments:
+        if played[part] and part not in arrangement.muted:
+            tracks.append((part.capitalize(), list(_part(part, played[part], arrangement, lead))))
+    header = struct.pack(">4sIHHH", b"MThd", 6, 1, len(tracks), TICKS_PER_BEAT)
+    return header + b"".join(_track(name, events, lead, progression.bar_lines[-1] + tail) for name, events in tracks)
 
 
 def bar_meters(progression: Progression) -> list[Meter]:
@@ -52,49 +74,89 @@ def bar_meters(progression: Progression) -> list[Meter]:
     return meters
 
 
-def _conductor(progression: Progression, markers: bool) -> Iterator[_Event]:
-    yield 0, mido.MetaMessage, "set_tempo", {"tempo": mido.bpm2tempo(progression.tempo)}
-    meters = bar_meters(progression)
-    for line, meter, before in zip(progression.bar_lines, meters, [None, *meters], strict=False):
+def _tempos(progression: Progression, clock: Clock, lead: float) -> Iterator[_Event]:
+    end = max(1 - lead, progression.bar_lines[-1])
+    turns = {beat for beat in (0.0, *clock.beats.tolist()) if 0.1 - lead < beat < end - 0.01}
+    beats = [-lead, *sorted({round(beat * TICKS_PER_BEAT) / TICKS_PER_BEAT for beat in turns}), end]
+    seconds = [0.0, *np.interp(beats[1:], clock.beats, clock.seconds)]
+    before = None
+    for (start, stop), lasts in zip(pairwise(beats), np.diff(seconds).tolist(), strict=True):
+        tempo = min(_SLOWEST_TEMPO, max(1, round(1e6 * lasts / (stop - start))))
+        if tempo != before:
+            yield start, _meta("set_tempo", tempo=tempo)
+        before = tempo
+
+
+def _signatures(progression: Progression, lead: float) -> Iterator[_Event]:
+    silence = Progression((Span(None, max(0, lead)),), meter=progression.meter)
+    silence = replace(silence, bar_lengths=tuple(filter(None, [lead % progression.meter.quarters])))
+    whole = silence.then(progression) if lead > 0 else progression.between(-lead, progression.bar_lines[-1])
+    meters = bar_meters(whole if lead else progression)
+    for line, meter, before in zip(whole.bar_lines, meters, [None, *meters], strict=False):
         if meter != before:
-            clocks = round(24 * meter.pulse)
-            fields = {"numerator": meter.beats, "denominator": meter.unit, "clocks_per_click": min(255, clocks)}
-            yield line, mido.MetaMessage, "time_signature", dict(fields)
-    for beat, key in ((0.0, progression.key), *progression.key_changes):
+            clocks = min(255, round(24 * meter.pulse))
+            fields = {"numerator": meter.beats, "denominator": meter.unit, "clocks_per_click": clocks}
+            yield line - lead, _meta("time_signature", **fields)
+    for beat, key in ((-lead, progression.key), *progression.key_changes):
         if key:
-            yield beat, mido.MetaMessage, "key_signature", {"key": _key_name(key)}
-    if markers:
-        for span, start in zip(progression.spans, progression.starts, strict=False):
-            yield start, mido.MetaMessage, "marker", {"text": to_symbol(span.chord)}
+            yield beat, _meta("key_signature", key=_key_name(key))
 
 
 def _key_name(key: Key) -> str:
-    return f"{key.tonic}{'m' * key.minor}"
+    """MIDI has no modes, so a mode takes the major key with its signature."""
+    return _SIGNATURES[key.sharps + 7] if key.modal else f"{key.tonic}{'m' * key.minor}"
 
 
-def _part(name: str, notes: list[NoteEvent]) -> list[_Event]:
+def _markers(progression: Progression) -> Iterator[_Event]:
+    for section in progression.sections:
+        yield section.start, _text(_MARKER, f"[{section.name}]")
+        if section.end < progression.beats - BEAT_TOLERANCE and not progression.section_at(section.end):
+            yield section.end, _text(_MARKER, "[]")
+    symbols = {chord: _text(_MARKER, to_symbol(chord)) for chord in {span.chord for span in progression.spans}}
+    for span, start in zip(progression.spans, progression.starts, strict=False):
+        yield start, symbols[span.chord]
+
+
+def _part(part: str, notes: Sequence[NoteEvent], arrangement: Arrangement, lead: float) -> Iterator[_Event]:
     """Releases are listed first, so that at one tick they come before the attacks."""
-    channel = _CHANNELS[name]
-    events: list[_Event] = [(0, mido.Message, "program_change", {"channel": channel, "program": PROGRAMS[name]})]
-    audible = [note for note in notes if _ticks(note.start + note.duration) > _ticks(note.start)]
-    for note in audible:
-        events.append((note.start + note.duration, mido.Message, "note_off", {"channel": channel, "note": note.pitch}))
-    for note in audible:
-        fields: dict[str, object] = {"channel": channel, "note": note.pitch, "velocity": note.velocity}
-        events.append((note.start, mido.Message, "note_on", fields))
-    return events
+    channel, instrument = PARTS[part], INSTRUMENTS[arrangement.instruments[part]]
+    # General MIDI's loudness goes by the square of the volume.
+    volume = round(_USUAL_VOLUME * (dict(arrangement.levels).get(part, 100) / 100) ** 0.5)
+    yield -lead, _text(_INSTRUMENT_NAME, instrument.label)
+    yield -lead, bytes((PROGRAM | channel, instrument.program))
+    yield -lead, bytes((CONTROL | channel, VOLUME, volume))
+    audible = [note for note in notes if min(note.duration, note.start + note.duration + lead) > 2 / TICKS_PER_BEAT]
+    for start, duration, pitch, _, _ in audible:
+        yield start + duration, bytes((NOTE_OFF | channel, pitch, 64))
+    for start, _, pitch, velocity, _ in audible:
+        yield start, bytes((NOTE_ON | channel, pitch, velocity))
 
 
-def _track(name: str, events: list[_Event], end: float) -> mido.MidiTrack:
-    # MIDI text has no declared encoding; DAWs read UTF-8, and mido writes these bytes unchanged as Latin-1.
-    track = mido.MidiTrack([mido.MetaMessage("track_name", name=" ".join(name.split()).encode().decode("latin-1"))])
-    now = 0
-    for beat, message, kind, fields in sorted(events, key=lambda event: _ticks(event[0])):
-        track.append(message(kind, time=_ticks(beat) - now, **fields))
-        now = _ticks(beat)
-    track.append(mido.MetaMessage("end_of_track", time=max(0, _ticks(end) - now)))
-    return track
+def _track(name: str, events: Iterable[_Event], lead: float, end: float) -> bytes:
+    """Joined here, because mido takes ten times as long to check and write a song's notes."""
+    timed = sorted(((round((beat + lead) * TICKS_PER_BEAT), message) for beat, message in events), key=itemgetter(0))
+    timed.append((round((end + lead) * TICKS_PER_BEAT), _meta("end_of_track")))
+    data, now = [_number(0), _text(_TRACK_NAME, name)], 0
+    for tick, message in timed:
+        if tick > now:
+            data += _number(tick - now), message
+            now = tick
+        else:
+            data += b"\0", message
+    body = b"".join(data)
+    return struct.pack(">4sI", b"MTrk", len(body)) + body
 
 
-def _ticks(beats: float) -> int:
-    return round(beats * TICKS_PER_BEAT)
+def _meta(kind: str, **fields: object) -> bytes:
+    return bytes(MetaMessage(kind, **fields).bytes())
+
+
+def _text(kind: int, text: str) -> bytes:
+    """MIDI text has no declared encoding, and DAWs read UTF-8."""
+    encoded = " ".join(text.split()).encode()
+    return bytes((0xFF, kind)) + _number(len(encoded)) + encoded
+
+
+@lru_cache(maxsize=4096)
+def _number(value: int) -> bytes:
+    return bytes(encode_variable_int(value))

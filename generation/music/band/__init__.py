@@ -1,0 +1,1 @@
+"""The band: its instruments, and what each of its parts plays."""
