@@ -1,23 +1,46 @@
 """Low-rank adapters. One is passed with each call and never merged, so many styles share one model."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
+
+from generation.music.habits import Habits
 
 from .encoding import BOUNDARY
 from .operations import Array, Floats, log_softmax
+from .styles.cues import Cues
 
+if TYPE_CHECKING:
+    from .readout import HiddenStates
+
+Chance = TypeVar("Chance", float, Floats)
+_OWN_LIFT = 2
 # An untrained adapter offers nothing.
 _OFFER_BIAS = -9.0
 # For each strength, how far in nats an offer stands above its usual place.
 _OFFER_LIFTS = ((0.0, 0.6, 1.0, 1.3), (-20.0, -1.2, 0.0, 2.0))
 
 
+def is_styles_own(probability: Chance, base_probability: Chance) -> NDArray[np.bool_]:
+    """A chord is a style's own, and is marked so on every page, where the style makes it twice as likely."""
+    return np.asarray(probability > _OWN_LIFT * base_probability)
+
+
 class Adapter(NamedTuple):
     # "<layer>.a" is [inputs, rank] and "<layer>.b" is [rank, outputs].
     tensors: Mapping[str, Array]
     strength: float = 1.0
+    habits: Habits | None = None
+    cues: Cues = Cues()
+
+    def passage_classes(self, states: "HiddenStates") -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """[N, BOUNDARY] the classes that would start a taught passage here, and those that would go on with one."""
+        marked = np.zeros((2, len(states.frames), BOUNDARY), bool)
+        for cue in self.cues.at(states):
+            marked[int(cue.played > 0), cue.position, cue.chord[0]] = True
+        return marked[0], marked[1]
 
     def change(self, layer: str, inputs: Array) -> Array:
         """What to add to the layer's output."""

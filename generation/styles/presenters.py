@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from generation.core.score import score
-from generation.ml.adapters import Adapter
+from generation.ml.adapters import Adapter, is_styles_own
 from generation.ml.composing.takes import write_takes
 from generation.ml.styles.novelty import novelty, surprising_passages
 from generation.ml.suggesting import Listener
@@ -19,8 +19,6 @@ from generation.music.symbols import to_symbol
 from generation.styles.models import Style
 
 IDEAS = 5
-# A chord is marked as a style's own where the style makes it this many times likelier.
-LIFT = 2
 # The divergence, in nats, that is drawn in full colour.
 FULL_NOVELTY = 2.0
 CHORDS_RECALLED = 4
@@ -40,7 +38,7 @@ def _ideas(chords: Sequence[Chord], key: Key | None, *adapters: Adapter | None) 
             {
                 "symbol": to_symbol(idea.chord),
                 "percent": round(100 * idea.probability),
-                "marked": idea.probability > LIFT * idea.base_probability,
+                "marked": bool(is_styles_own(idea.probability, idea.base_probability)),
             }
             for idea in listener.ideas(IDEAS, adapter).ranked
         ]

@@ -10,12 +10,16 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from generation.music.errors import MusicError
+from generation.music.habits import Habits
 from generation.music.stored import Format, parsed
+from generation.music.taught import TaughtPassage
 
 from ..adapters import Adapter
 from ..encoding import CLASS_COUNT, FIELD_SIZES
 from ..operations import Floats
 from ..transformer import ChordTransformer, ModelConfig
+from .cues import Cues
+from .patterns import patterns_of
 from .recipe import Recipe
 
 _KIND = "chordsite-style"
@@ -55,7 +59,10 @@ class TrainedStyle:
     losses: list[float] = field(default_factory=list)  # for each step; not kept in the file
 
     def adapter(self, strength: float = 1.0) -> Adapter:
-        return Adapter(self.tensors, strength)
+        if self.recipe is None:
+            return Adapter(self.tensors, strength)
+        cues = Cues([TaughtPassage(*pattern) for pattern in patterns_of(self.recipe)])
+        return Adapter(self.tensors, strength, Habits.of(self.recipe.pieces), cues)
 
     def to_bytes(self) -> bytes:
         metadata = {"format": f"{_KIND}/{_FORMAT.version}", "base": self.base}

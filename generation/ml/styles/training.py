@@ -98,8 +98,8 @@ def _divergence(wanted: np.ndarray, scores: Tensor) -> Tensor:
 
 
 def _loss(readout: Readout, adapter: Adapter, lesson: Lesson, batch: Ints, weights: Tensor) -> Tensor:
-    *floats, frames, earlier = lesson.states.select(batch)
-    states = HiddenStates._make([*map(torch.from_numpy, floats), frames, earlier])
+    parts = lesson.states.select(batch)
+    states = HiddenStates._make([*map(torch.from_numpy, parts[:4]), *parts[4:]])
     prediction = readout.before_offers(states, adapter)
     offers, wanted_offers = readout.offers(states, adapter), torch.from_numpy(lesson.offers[batch])
     misplaced = functional.binary_cross_entropy_with_logits(offers, wanted_offers, reduction="none").sum(1)
