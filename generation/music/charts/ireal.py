@@ -8,24 +8,26 @@ from urllib.parse import quote, unquote
 
 from generation.music.charts.bars import Jump, WrittenBar, assemble, share_equally
 from generation.music.charts.limits import MAX_CHARACTERS, MAX_REPEATS, MAX_SONGS, check_limit
-from generation.music.charts.repeats import parse_jump, play_out
+from generation.music.charts.repeats import is_fine, parse_jump, play_out
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
 from generation.music.keys import Key
 from generation.music.progression import Meter, Progression
 from generation.music.symbols import parse_symbol, to_symbol
 
-LINK = re.compile(r"irealb(ook)?://([^\"\r\n]*)", re.I)
+# A percent-encoded link ends at the first space. One that was typed by hand has spaces, and ends with its line.
+LINK = re.compile(r"irealb(ook)?://((?=[^\s\"]*%[0-9A-F]{2})(?:[^\s\"=]*=){5}[^\s\"<>]*|[^\"\r\n]*)", re.I)
 
 _SCRAMBLED = "1r34LbKcu7"
 _SWAPPED = {*range(5), *range(10, 24)}
 _UNSCRAMBLED_ORDER = [49 - place if {place, 49 - place} & _SWAPPED else place for place in range(50)]
 _TOKEN = re.compile(
     r"""(?P<comment><[^<>]*>)
-      | (?P<silent>\([^()|]*\)|\*\w|[slfYU,])
+      | (?P<section>\*\w)
+      | (?P<silent>\([^()|]*\)|[slfYU,])
       | (?P<meter>T\d\d)
       | (?P<ending>N\d)
-      | (?P<root>[A-GW][b\#]?)(?P<quality>(?:[\d^+\#bho-]|sus|alt|add)*)
+      | (?P<root>[A-GW][b\#]?)(?P<quality>(?:[\d^+\#bho-]|sus|alt|add|min|maj|\((?:add|[b\#])\d+\))*)
         (?:\*(?![A-DVvi])(?P<free>[^*|]{1,12})\*)?(?P<bass>/[A-G][b\#]?)?
       | (?P<barline>[|\[\]{}Z])
       | (?P<sign>.)""",
@@ -33,6 +35,7 @@ _TOKEN = re.compile(
 )
 _TIMES = re.compile(r"(?:repeat )?(?:(\d{1,3}) ?x|x ?(\d{1,3}))", re.I)
 _COMMENT_HEIGHT = re.compile(r"^\*\d\d")
+_SECTION_NAMES = {"i": "Intro", "v": "Verse", "V": "Verse"}
 _CLOSING_BARLINES = "]}Z"
 _JUMP_REACH = 4  # bars by which a long "D.S. al Coda" may be written ahead of the barline that it belongs to
 
@@ -129,6 +132,8 @@ class _ChartReader:
                 self._barline(token[0])
             elif token["comment"]:
                 self._comment(_COMMENT_HEIGHT.sub("", token[0][1:-1]).strip())
+            elif token["section"]:
+                self.bar.section = _SECTION_NAMES.get(token[0][1], token[0][1].upper())
             elif token["meter"]:
                 self.bar.meter = Meter.parse("12/8" if token[0] == "T12" else "/".join(token[0][1:]))
             elif token["ending"]:
@@ -181,7 +186,7 @@ class _ChartReader:
                 bar.times = count
         elif jump := parse_jump(text):
             bar.jump = jump
-        elif text.lower() == "fine":
+        elif is_fine(text):
             bar.fine = True
 
     def _barline(self, barline: str) -> None:

@@ -16,6 +16,8 @@ from generation.music.errors import MusicError
 from generation.music.keys import Key
 from generation.music.progression import COMMON_TIME, Meter, Progression
 
+_NO_SECTION = ("silence", "si", "end", "z")
+
 
 class Observation(NamedTuple):
     time: float
@@ -48,14 +50,25 @@ def _read(document: dict[str, Any]) -> Jams:
     check_limit(len(chords), MAX_CHORDS, "chords")
     title = str(document.get("file_metadata", {}).get("title") or "").strip()
     keys = [(time, parse_written_key(name)) for time, _, name in _observations(document, "key_mode") if name != "N"]
+    sections = _sections(document)
     if document.get("sandbox", {}).get("type") == "score":
         signature = max(_observations(document, "timesig"), key=lambda each: each.duration, default=None)
         meter = Meter.parse("{numerator}/{denominator}".format_map(signature.value)) if signature else None
-        return Jams(assemble(_score_bars(chords, keys, meter), title=title), True)
+        return Jams(assemble(_score_bars(chords, keys, sections, meter), title=title), True)
     segments = [Segment(time, time + duration, read_label(label)) for time, duration, label in chords]
-    beats = [Beat(time, int(place == 1)) for time, _, place in _observations(document, "beat")]
+    places = [(time, place["position"]) for time, _, place in _observations(document, "beat_position")]
+    places = places or [(time, place) for time, _, place in _observations(document, "beat")]
+    beats = [Beat(time, int(place == 1)) for time, place in places]
     beats = beats if any(beat.place for beat in beats) else []
-    return Jams(from_seconds(segments, beats, keys, title), bool(beats))
+    return Jams(from_seconds(segments, beats, keys, title, sections), bool(beats))
+
+
+def _sections(document: dict[str, Any]) -> list[tuple[float, str]]:
+    """Every namespace for segments has a label as its value. Annotators also label the silence around a song."""
+    namespaces = (each["namespace"] for each in document["annotations"])
+    segments = _observations(document, next((name for name in namespaces if name.startswith("segment_")), ""))
+    names = [(time, str(label).replace("_", " ").strip()) for time, _, label in segments]
+    return [(time, "" if name.lower() in _NO_SECTION else name[:1].upper() + name[1:]) for time, name in names]
 
 
 def _observations(document: dict[str, Any], namespace: str) -> list[Observation]:
@@ -66,7 +79,9 @@ def _observations(document: dict[str, Any], namespace: str) -> list[Observation]
     return sorted(observations, key=lambda observation: observation.time)
 
 
-def _score_bars(chords: list[Observation], keys: list[tuple[float, Key]], meter: Meter | None) -> list[WrittenBar]:
+def _score_bars(
+    chords: list[Observation], keys: list[tuple[float, Key]], sections: list[tuple[float, str]], meter: Meter | None
+) -> list[WrittenBar]:
     """Durations place the chords, and those that open a bar place the bar lines between them."""
     beat_length = meter.pulse if meter else 1.0
     starts = list(accumulate((chord.duration * beat_length for chord in chords), initial=0.0))
@@ -94,8 +109,15 @@ def _score_bars(chords: list[Observation], keys: list[tuple[float, Key]], meter:
         if chord.duration and start < starts[-1]:
             index = bisect_right(edges, start) - 1
             bars[index].changes.append((start - edges[index], read_label(chord.value)))
+
+    def bar_at(time: float) -> list[WrittenBar]:
+        index = bisect_right(edges, lines.get(int(time), 0.0 if time < max(lines) else last_line)) - 1
+        return bars[index : index + 1]
+
     for time, key in keys:
-        start = lines.get(int(time), 0.0 if time < max(lines) else last_line)
-        for bar in bars[bisect_right(edges, start) - 1 :][:1]:
+        for bar in bar_at(time):
             bar.key = key
+    for time, name in sections:
+        for bar in bar_at(time):
+            bar.section = name
     return bars

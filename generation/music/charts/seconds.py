@@ -31,7 +31,11 @@ class Beat(NamedTuple):
 
 
 def from_seconds(
-    segments: Sequence[Segment], beats: Sequence[Beat] = (), keys: Sequence[tuple[float, Key]] = (), title: str = ""
+    segments: Sequence[Segment],
+    beats: Sequence[Beat] = (),
+    keys: Sequence[tuple[float, Key]] = (),
+    title: str = "",
+    sections: Sequence[tuple[float, str]] = (),
 ) -> Progression:
     check_limit(len(segments), MAX_CHORDS, "chords")
     if not all(0 <= time <= _LONGEST_SECONDS for start, end, _ in segments for time in (start, end)):
@@ -41,7 +45,7 @@ def from_seconds(
         raise MusicError("There are no chords in it.")
     grid = _Grid(sorted(beats) if len(beats) > 1 else _estimate_beats(segments))
     check_limit(grid.position(segments[-1].end) / grid.meter.beats, MAX_BARS, "bars")
-    return assemble(grid.bars(segments, keys), title=title, tempo=grid.tempo)
+    return assemble(grid.bars(segments, keys, sections), title=title, tempo=grid.tempo)
 
 
 def _without_gaps(segments: Sequence[Segment]) -> list[Segment]:
@@ -99,7 +103,9 @@ class _Grid:
         exact = max(index + (time - self.times[index]) / (seconds or self.beat_seconds), 0)
         return round(exact) if abs(exact - round(exact)) < _OFF_BEAT else round(2 * exact) / 2
 
-    def bars(self, segments: Sequence[Segment], keys: Sequence[tuple[float, Key]]) -> list[WrittenBar]:
+    def bars(
+        self, segments: Sequence[Segment], keys: Sequence[tuple[float, Key]], sections: Sequence[tuple[float, str]]
+    ) -> list[WrittenBar]:
         end = self.position(segments[-1].end)
         later = range(self.downbeats[-1] + self.meter.beats, int(end) + 1, self.meter.beats)
         starts = [beat for beat in (*self.downbeats, *later) if beat < end] or [0]
@@ -113,4 +119,8 @@ class _Grid:
             bars[index].changes.append(((beat - starts[index]) * quarters, segment.chord))
         for time, key in sorted(keys, key=lambda change: change[0]):
             bars[max(bisect_right(starts, self.position(time) + 1) - 1, 0)].key = key
+        for time, name in sections:
+            nearest = self.position(min(time, _LONGEST_SECONDS)) + (self.meter.beats - 1) / 2
+            if nearest < end:
+                bars[max(bisect_right(starts, nearest) - 1, 0)].section = name
         return bars

@@ -49,6 +49,7 @@ def _why_no_chords(lines: list[Line]) -> str:
 @dataclass
 class _Section:
     name: str = ""
+    label: str = ""
     line: int = 0
     start: int = 0
     times: int = 1
@@ -73,6 +74,7 @@ class _TextReader:
             self.end_section()
             self.section.name = re.sub(r"\W", "", line.section.lower())
             self.section.line = line.number
+            self.section.label = writer.next_bar.section = line.section[:1].upper() + line.section[1:]
             writer.next_bar.coda = self.section.name == "coda"
         if line.section is not None or not line.text:
             self.paragraph_start = len(writer.bars)

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
-from generation.music.keys import Key
+from generation.music.keys import KEYS, Key
 from generation.music.notes import Note
 from generation.music.progression import Progression
 
@@ -13,6 +14,8 @@ KEY_PATTERN = (
     r"[A-Ga-g][b#♭♯]?(?i:[ -]?(?:flat|sharp))?"
     rf"(?:(?i:[ :-]?(?:major|minor|maj|min|ionian|aeolian|{_MODE_NAMES}))|m|M|-)?"
 )
+_DOUBT = 0.5  # by how much another key must be better supported than the written one
+_MOST_SIGNATURES = 20
 _LEAST_TONIC = 0.15
 _LEAST_TONIC_AT_AN_END = 0.03
 
@@ -24,17 +27,49 @@ def parse_written_key(text: str) -> Key:
     )
 
 
-def key_behind_blank_signature(progression: Progression) -> Key | None:
-    """Notation programs write C major until told otherwise. This is the closing chord's key, if that fits better."""
-    written, last = progression.key, progression.chords[-1]
-    if written != Key(Note(0)) or progression.key_changes:
-        return None
-    closing = Key.from_pitch_class(last.root.pitch_class, last.has_minor_third)
+def with_keys_behind_signatures(progression: Progression, has_mode: bool) -> Progression:
+    """Notation programs write "major" beside any signature, and no signature at all, until they are told otherwise."""
+    if progression.key is None:
+        return progression
+    starts = [(0.0, progression.key), *progression.key_changes]
+    if len(starts) > _MOST_SIGNATURES:
+        return progression
+    ends = [beat for beat, _ in progression.key_changes] + [progression.beats]
+    keys = [
+        (start, _key_behind(key, progression.between(start, end), is_whole=len(starts) == 1))
+        for (start, key), end in zip(starts, ends, strict=True)
+    ]
+    changes = tuple(later for earlier, later in pairwise(keys) if later[1] != earlier[1])
+    found = replace(progression, key=keys[0][1], key_changes=changes)
+    is_settled = has_mode or found.key != progression.key or progression.melody
+    return found if is_settled else with_checked_key(found)
 
-    def held(key: Key) -> float:
-        return sum(beats for chord, beats in progression.spans if chord and key.contains(chord))
 
-    return closing if held(closing) > held(written) and closing.sharps else None
+def _key_behind(written: Key, music: Progression, is_whole: bool) -> Key:
+    if written.minor:
+        return written
+    rivals = [Key(Note(written.tonic.fifths + 3), minor=True)]
+    if is_whole and not written.sharps:
+        rivals += [key for key in KEYS if key.sharps]
+    best = max(rivals, key=lambda key: _support(key, music))
+    return best if _support(best, music) > _support(written, music) + _DOUBT else written
+
+
+def _support(key: Key, music: Progression) -> float:
+    """How far the music stays inside a key, dwells on its tonic, and opens and closes there."""
+    tonic, scale = key.tonic.pitch_class, key.pitch_classes | {(key.tonic.pitch_class - 1) % 12}
+    support = 0.0
+    if music.chords:
+        evidence, last = _TonicEvidence.of(key, music), music.chords[-1]
+        inside = sum(beats for chord, beats in music.spans if chord and key.contains(chord)) / music.beats
+        support += 2 * inside + 2 * evidence.share + 0.3 * evidence.opens + 0.4 * evidence.closes
+        support += 0.4 * (last.root.pitch_class == tonic)
+    if music.melody:
+        inside = sum(note.beats for note in music.melody if note.pitch % 12 in scale)
+        last_step = (music.melody[-1].pitch - tonic) % 12
+        support += 4 * inside / sum(note.beats for note in music.melody)
+        support += {0: 0.6, 7: 0.15, 3 if key.minor else 4: 0.15}.get(last_step, 0)
+    return support
 
 
 def with_checked_key(progression: Progression) -> Progression:

@@ -1,13 +1,15 @@
 """Opens XML and the zip archive around it, within the limits of size and nesting."""
 
 import io
+import math
 import zipfile
 import zlib
+from contextlib import suppress
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from generation.music.charts.limits import MAX_NESTING, MAX_UNPACKED_BYTES, check_limit
-from generation.music.errors import MusicError
+from generation.music.errors import MusicError, quoted
 
 _CONTAINER = "META-INF/container.xml"
 
@@ -41,6 +43,18 @@ def parse_xml(document: bytes | str) -> Element:
     return builder.close()
 
 
+def number_in(parent: Element, path: str) -> float:
+    """The number in a child element, or 0 if there is none."""
+    return finite(parent.findtext(path) or "0", path)
+
+
+def finite(text: str, what: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(number := float(text)) and abs(number) < 1e9:
+            return number
+    raise MusicError(f"Its {what} is {quoted(text)}, not a number.")
+
+
 def unpack_mxl(data: bytes) -> bytes:
     """The score inside a compressed MusicXML file."""
     try:
@@ -53,7 +67,14 @@ def unpack_mxl(data: bytes) -> bytes:
 
 
 def _score_name(archive: zipfile.ZipFile) -> str:
-    if _CONTAINER in archive.namelist():
+    """The index is read only to choose among several scores, since some programs write it as broken XML."""
+    names = archive.namelist()
+    scores = [
+        name for name in names if name.lower().endswith("xml") and not name.startswith(("META-INF/", "__MACOSX/"))
+    ]
+    if len(scores) == 1:
+        return scores[0]
+    if _CONTAINER in names:
         root_file = parse_xml(_unpack(archive, _CONTAINER)).find("rootfiles/rootfile")
         if root_file is not None and root_file.get("full-path", "").lower().endswith(("xml", ".mxl")):
             return root_file.attrib["full-path"]
