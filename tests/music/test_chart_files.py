@@ -83,7 +83,7 @@ def test_jams_audio_follows_its_beats_and_keys():
     chords = [(0, 0.52, "G:7"), (0.52, 1.45, "C"), (1.97, 1.03, "F"), (3, 3.5, "D:min")]
     chart = uploaded(jams(chords, beat=beats, key_mode=[(0, 3.5, "C"), (3.5, 3, "D:dorian")]))
     assert bars_of(chart) == "G7:1 | C | F:2 Dm:1 | ~ | ~"
-    assert (str(chart.meter), chart.tempo, chart.key_changes) == ("3/4", 120, ((7, Key.parse("Dm")),))
+    assert (str(chart.meter), chart.tempo, chart.key_changes) == ("3/4", 120, ((7, Key.parse("D dorian")),))
 
 
 @pytest.mark.parametrize("times", [(1.1, 3.1, 3.3, 4.1), (0.0, 2.0, 2.2, 3.0)])

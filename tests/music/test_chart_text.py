@@ -121,7 +121,7 @@ def test_chordpro():
 def test_numerals_follow_each_key():
     chart = read_chart("ii7 V7\nKey: D dorian\ni", Key.parse("Eb"))
     assert bars_of(chart) == "Fm7 | Bb7 | Dm"
-    assert (str(chart.key), chart.key_changes) == ("Eb major", ((8, Key.parse("Dm")),))
+    assert (str(chart.key), chart.key_changes) == ("Eb major", ((8, Key.parse("D dorian")),))
 
 
 def test_the_key_is_left_open_unless_given():

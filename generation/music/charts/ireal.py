@@ -2,13 +2,14 @@
 
 import html
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from urllib.parse import quote, unquote
 
 from generation.music.charts.bars import Jump, WrittenBar, assemble, share_equally
 from generation.music.charts.limits import MAX_CHARACTERS, MAX_REPEATS, MAX_SONGS, check_limit
-from generation.music.charts.repeats import is_fine, parse_jump, play_out
+from generation.music.charts.repeats import is_fine, parse_jump, play_out, playing_order
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
 from generation.music.keys import Key
@@ -36,6 +37,7 @@ _TOKEN = re.compile(
 _TIMES = re.compile(r"(?:repeat )?(?:(\d{1,3}) ?x|x ?(\d{1,3}))", re.I)
 _COMMENT_HEIGHT = re.compile(r"^\*\d\d")
 _SECTION_NAMES = {"i": "Intro", "v": "Verse", "V": "Verse"}
+_CELLS_IN_A_ROW = 16
 _CLOSING_BARLINES = "]}Z"
 _JUMP_REACH = 4  # bars by which a long "D.S. al Coda" may be written ahead of the barline that it belongs to
 
@@ -50,12 +52,25 @@ class IrealSong:
     music: str
     link: str  # to this song alone
     tempo: str = ""
+    composer: str = ""
+
+    def played_size(self) -> tuple[int, int]:
+        """The bars and chords that reading it would play out. A faulty chart counts as far as it would be read."""
+        bars = chords = 0
+        with suppress(MusicError):
+            written = self._written_bars()
+            for index in playing_order(written):
+                bars, chords = bars + 1, chords + len(written[index].changes)
+        return max(bars, len(self.music) // _CELLS_IN_A_ROW), chords
+
+    def _written_bars(self) -> list[WrittenBar]:
+        check_limit(len(self.music), MAX_CHARACTERS, "characters")
+        return _ChartReader().read(self.music)
 
     def progression(self) -> Progression:
-        check_limit(len(self.music), MAX_CHARACTERS, "characters")
         key = Key.parse(self.key) if self.key else None
         tempo = int(self.tempo) if re.fullmatch(r"[1-9][0-9]{1,2}", self.tempo) else None
-        return assemble(play_out(_ChartReader().read(self.music)), key=key, title=self.title, tempo=tempo)
+        return assemble(play_out(self._written_bars()), key=key, title=self.title, tempo=tempo)
 
 
 def ireal_songs(text: str) -> list[IrealSong]:
@@ -75,17 +90,19 @@ def ireal_songs(text: str) -> list[IrealSong]:
 
 
 def _open_song(fields: list[str]) -> IrealSong:
-    title, _composer, style, key, _unused, music = fields[:6]
-    return IrealSong(title.strip(), style.strip(), key, music, _link("irealbook", fields[:6]))
+    title, composer, style, key, _unused, music = fields[:6]
+    return IrealSong(
+        title.strip(), style.strip(), key, music, _link("irealbook", fields[:6]), composer=composer.strip()
+    )
 
 
 def _scrambled_song(fields: list[str]) -> IrealSong:
     if len(fields) < 9:
         # The scrambling works in blocks, so the end of a cut link would read as other chords.
         raise MusicError("The iReal Pro link is cut short. Copy the whole of it.")
-    title, _composer, _unused, style, key, _transposition, music, _groove, tempo = fields
+    title, composer, _unused, style, key, _transposition, music, _groove, tempo = fields
     music = _unscramble(music.removeprefix(_SCRAMBLED))
-    return IrealSong(title.strip(), style.strip(), key, music, _link("irealb", [*fields, "0"]), tempo)
+    return IrealSong(title.strip(), style.strip(), key, music, _link("irealb", [*fields, "0"]), tempo, composer.strip())
 
 
 def _link(scheme: str, fields: list[str]) -> str:

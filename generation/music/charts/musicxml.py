@@ -144,8 +144,14 @@ class _BarReader:
             mode = (attributes.findtext("key/mode") or "").strip()
             self.has_mode |= mode in ("major", "ionian", *_MODE_FIFTHS)
             tonic = _MODE_FIFTHS.get(mode, 0)
-            key = Key(Note(round(number_in(attributes, "key/fifths")) + tonic), minor=tonic >= 2)
-            self.key = key if abs(key.sharps) <= 7 else Key.from_pitch_class(key.tonic.pitch_class, key.minor)
+            key = Key(
+                Note(round(number_in(attributes, "key/fifths")) + tonic),
+                minor=tonic >= 2,
+                modal=mode in ("dorian", "mixolydian"),
+            )
+            self.key = (
+                key if abs(key.sharps) <= 7 else Key.from_pitch_class(key.tonic.pitch_class, key.minor, key.modal)
+            )
 
 
 def _meter(time: Element) -> Meter:

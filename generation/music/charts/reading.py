@@ -5,11 +5,12 @@ import re
 from dataclasses import replace
 from pathlib import PurePath
 
+from generation.music.charts.budgets import UPLOAD, Budget
 from generation.music.charts.chart import Chart
-from generation.music.charts.ireal import LINK, ireal_songs
+from generation.music.charts.ireal import LINK, IrealSong, ireal_songs
 from generation.music.charts.jams import read_jams
 from generation.music.charts.lab import looks_like_lab, read_lab
-from generation.music.charts.limits import MAX_FILE_BYTES, MAX_LAB_CHARACTERS, check_limit
+from generation.music.charts.limits import MAX_FILE_BYTES, MAX_LAB_CHARACTERS, MAX_TITLE_CHARACTERS, check_limit
 from generation.music.charts.musicxml import read_musicxml
 from generation.music.charts.text import read_text
 from generation.music.charts.xml_files import unpack_mxl
@@ -24,20 +25,22 @@ CHART_SUFFIXES = (
 _ZIP = b"PK\x03\x04"
 _XML = re.compile(r"<(?:\?xml|!--|!DOCTYPE score|score-)")
 _JSON = re.compile(r'\A\{\s*"|"annotations"\s*:')
+_BEFORE_A_TITLE = re.compile(r'(?:(?:^|\{)\s*t(?:itle)?\s*:|"title"\s*:|-title>|<rehearsal\b)[^\n<]*\Z', re.I | re.M)
 _CODE_FENCE = re.compile(r"^```\w*(?=\r?$)", re.M)
 _OTHER_DOCUMENTS = {"%pdf": "a PDF", r"{\rtf": "rich text (RTF)", "<!doctype html": "a web page", "<html": "a web page"}
 _ESTIMATED = "The chords are timed in seconds only, so the tempo and the bar lines are estimated."
 
 
-def read_chart(text: str, key: Key | None = None) -> Progression:
+def read_chart(text: str, key: Key | None = None, budget: Budget = UPLOAD) -> Progression:
     """Anything typed or pasted. `key` serves for numerals, and as the progression's key, unless the text names one."""
-    return interpret_chart(text, key).progression
+    return interpret_chart(text, key, budget).progression
 
 
-def interpret_chart(text: str, key: Key | None = None) -> Chart:
+def interpret_chart(text: str, key: Key | None = None, budget: Budget = UPLOAD) -> Chart:
     """As `read_chart`, with the readings to show back to the user."""
-    check_limit(len(text), MAX_FILE_BYTES, "characters")
+    budget.check_text(len(text))
     progression, notes = _interpret(text, key)
+    budget.check_music(len(progression.bar_lines) - 1, len(progression.spans))
     return Chart(replace(progression, key=progression.key or key), notes)
 
 
@@ -47,33 +50,54 @@ def read_chart_file(name: str, data: bytes) -> Chart:
     if data.startswith(_ZIP):
         progression, notes = read_musicxml(unpack_mxl(data))
     else:
-        text = _decode(data)
+        text = chart_text(data)
         # XML names its own encoding.
         progression, notes = read_musicxml(data.lstrip()) if _is_xml(text) else _interpret(text, None)
     return Chart(replace(progression, title=progression.title or PurePath(name).stem), notes)
 
 
-def split_playlist(data: bytes) -> list[tuple[str, str]]:
-    """The title and a link of its own for each song of an iReal Pro playlist. Empty for anything else."""
+def split_playlist(data: bytes, budget: Budget = UPLOAD) -> list[tuple[str, str]]:
+    """The title and a link of its own for each song of an iReal Pro playlist. Empty for anything else.
+
+    All of the songs together must fit the budget, which is checked before any is built.
+    """
     check_limit(len(data), MAX_FILE_BYTES, "bytes")
-    text = _decode(data)
-    songs = ireal_songs(text) if LINK.search(text) else []
-    return [(song.title, song.link) for song in songs] if len(songs) > 1 else []
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    if not _is_ireal(text):
+        return []
+    budget.check_text(len(text))
+    songs = ireal_songs(text)
+    if len(songs) == 1:
+        return []
+    bars = chords = 0
+    for song_bars, song_chords in map(IrealSong.played_size, songs):
+        bars, chords = bars + song_bars, chords + song_chords
+        budget.check_music(bars, chords)
+    return [(song.title, song.link) for song in songs]
 
 
-def _decode(data: bytes) -> str:
+def chart_text(data: bytes) -> str:
+    """The text of an uploaded chart, in whichever encoding it was saved."""
     # A byte that is not UTF-8 is nearly always in the lyrics. In a chord it makes an error that says so.
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
+def _is_ireal(text: str) -> bool:
+    """A link that stands in a title is only part of the title."""
+    link = LINK.search(text)
+    return bool(
+        link and not _BEFORE_A_TITLE.search(text, max(link.start() - 2 * MAX_TITLE_CHARACTERS, 0), link.start())
+    )
+
+
 def _is_xml(text: str) -> bool:
-    return bool(_XML.match(text.lstrip())) and not LINK.search(text)
+    return bool(_XML.match(text.lstrip())) and not _is_ireal(text)
 
 
 def _interpret(text: str, key: Key | None) -> Chart:
     text = _CODE_FENCE.sub("", text.removeprefix("\ufeff"))
     content = text.lstrip()
-    if LINK.search(content):
+    if _is_ireal(content):
         first, *others = ireal_songs(content)
         note = f"The playlist has {len(others) + 1:,} songs. Only the first, {quoted(first.title)}, is read."
         return Chart(first.progression(), (note,) if others else ())

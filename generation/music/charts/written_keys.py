@@ -21,10 +21,8 @@ _LEAST_TONIC_AT_AN_END = 0.03
 
 
 def parse_written_key(text: str) -> Key:
-    """A mode counts as major or minor by its third: D dorian is D minor."""
-    return Key.parse(
-        re.sub(f"(?i){_MODE_NAMES}", lambda mode: "major" if "ydian" in mode[0].lower() else "minor", text)
-    )
+    """Lydian counts as major, and Phrygian and Locrian as minor."""
+    return Key.parse(re.sub(r"(?i)phrygian|locrian", "minor", re.sub(r"(?i)(?<!mixo)lydian", "major", text)))
 
 
 def with_keys_behind_signatures(progression: Progression, has_mode: bool) -> Progression:
@@ -46,7 +44,7 @@ def with_keys_behind_signatures(progression: Progression, has_mode: bool) -> Pro
 
 
 def _key_behind(written: Key, music: Progression, is_whole: bool) -> Key:
-    if written.minor:
+    if written.minor or written.modal:
         return written
     rivals = [Key(Note(written.tonic.fifths + 3), minor=True)]
     if is_whole and not written.sharps:
