@@ -30,6 +30,15 @@ def note(start, length, pitch, channel=0):
     ]
 
 
+def line(notes, start=0, channel=0, gate=1):
+    """Pitches with their lengths, one after the other."""
+    events = []
+    for pitch, beats in notes:
+        events += note(start, beats * gate, pitch, channel)
+        start += beats
+    return events
+
+
 def voiced(symbol):
     chord = parse_symbol(symbol)
     return [36 + chord.bass_pitch_class, *sorted(55 + (tone.pitch_class - 55) % 12 for tone in chord.notes)]

@@ -18,8 +18,12 @@ TITLE_LENGTH = 200
 
 class PieceQuerySet(models.QuerySet["Piece"]):
     def ready(self) -> "PieceQuerySet":
-        """The pieces that have chords: not those that are still being read, or could not be."""
+        """The pieces that have music: not those that are still being read, or could not be."""
         return self.filter(bars__gt=0)
+
+    def with_chords(self) -> "PieceQuerySet":
+        """Without the tunes that have no chords yet."""
+        return self.ready().exclude(symbols="  ")
 
     def summaries(self) -> "PieceQuerySet":
         """Without the large columns, for lists and menus."""

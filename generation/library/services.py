@@ -41,7 +41,7 @@ def save_all(owner_id: int, pieces: list[Piece]) -> list[Piece]:
 
 
 def save_progression(owner: AbstractBaseUser, progression: Progression, title: str = "") -> Piece:
-    if not progression.chords:
+    if not progression.chords and not progression.melody:
         raise MusicError("There are no chords to save yet.")
     return save_all(owner.pk, [_read_piece(owner.pk, Analysis.of_progression(progression), title)])[0]
 
@@ -51,7 +51,7 @@ def read_playlist(owner_id: int, data: bytes) -> list[Piece]:
     analyses, problems = [], []
     for title, link in split_playlist(data):
         try:
-            analyses.append((Analysis.of_progression(*interpret_chart(link)), link))
+            analyses.append((Analysis.of_chart(interpret_chart(link)), link))
         except MusicError as error:
             problems.append(f"{quoted(title)} of this playlist was not added. {error}")
     if problems and not analyses:
@@ -66,5 +66,5 @@ def add_text(owner_id: int, text: str, title: str = "", key: Key | None = None) 
     """Read at once, so that a mistake comes back beside what was typed. A playlist gives a piece for each song."""
     pieces = read_playlist(owner_id, text.encode())
     return save_all(
-        owner_id, pieces or [_read_piece(owner_id, Analysis.of_progression(*interpret_chart(text, key)), title, text)]
+        owner_id, pieces or [_read_piece(owner_id, Analysis.of_chart(interpret_chart(text, key)), title, text)]
     )

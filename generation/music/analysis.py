@@ -5,7 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from generation.music.keyfinding import find_key
+from generation.music.charts.chart import Chart
+from generation.music.keyfinding import find_key, find_tune_key
 from generation.music.keys import Key
 from generation.music.midi.clock import Clock
 from generation.music.names import chord_names
@@ -20,9 +21,10 @@ class _Stored(Struct):
     clock: tuple[list[Finite], list[Finite]]
     confidence: tuple[Finite, ...]
     notices: tuple[str, ...]
+    melody_from: int | None = None
 
 
-_FORMAT = Format("piece", _Stored)
+_FORMAT = Format("piece", _Stored, version=2)
 
 
 @dataclass(frozen=True)
@@ -31,14 +33,20 @@ class Analysis:
     clock: Clock  # from the progression's beats to the source's seconds
     confidence: tuple[float, ...]  # for each span, from 0 to 1
     notices: tuple[str, ...] = ()  # guesses and repairs that the user should know of
+    melody_from: int | None = None  # for a MIDI file: a track, TOP_LINE or NO_MELODY
 
     @classmethod
     def of_progression(cls, progression: Progression, notices: tuple[str, ...] = ()) -> "Analysis":
-        """Chords that were written down, at a steady tempo."""
+        """Music that was written down, at a steady tempo."""
         if progression.key is None:
             lengths = [span.beats for span in progression.spans if span.chord]
-            progression = replace(progression, key=find_key(progression.chords, lengths))
+            key = find_key(progression.chords, lengths) if lengths else find_tune_key(progression.melody)
+            progression = replace(progression, key=key)
         return cls(progression, Clock.steady(progression.tempo), (1.0,) * len(progression.spans), notices)
+
+    @classmethod
+    def of_chart(cls, chart: Chart) -> "Analysis":
+        return cls.of_progression(chart.progression, chart.notes)
 
     @property
     def key(self) -> Key:
@@ -92,10 +100,12 @@ class Analysis:
     def to_dict(self) -> Document:
         beats, seconds = self.clock.points()
         confidence = tuple(round(value, 2) for value in self.confidence)
-        return _FORMAT.dump(_Stored(self.progression.to_dict(), (beats, seconds), confidence, self.notices))
+        return _FORMAT.dump(
+            _Stored(self.progression.to_dict(), (beats, seconds), confidence, self.notices, self.melody_from)
+        )
 
     @classmethod
     def from_dict(cls, document: Document) -> "Analysis":
         stored = _FORMAT.load(document)
         progression = Progression.from_dict(stored.progression)
-        return cls(progression, Clock.through(*stored.clock), stored.confidence, stored.notices)
+        return cls(progression, Clock.through(*stored.clock), stored.confidence, stored.notices, stored.melody_from)

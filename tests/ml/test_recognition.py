@@ -11,6 +11,7 @@ from generation.music.analysis import DOUBTFUL, Analysis
 from generation.music.arrangement import Arrangement
 from generation.music.errors import MusicError
 from generation.music.export.midi import to_midi
+from generation.music.midi.lines import NO_MELODY
 from generation.music.midi.performance import read_midi
 from generation.music.progression import Progression
 from generation.music.symbols import parse_symbol
@@ -136,9 +137,9 @@ def test_a_track_that_is_left_out_is_not_heard():
     assert symbols(data, left_out=frozenset({0})) == "F#"
 
 
-def test_chords_under_a_single_line_are_marked_as_guesses():
+def test_chords_under_a_single_line_that_is_no_melody_are_marked_as_guesses():
     scale = [event for n, pitch in enumerate((60, 62, 64, 65, 67, 69, 71, 72)) for event in note(n, 1, pitch)]
-    analysis = recognise(read_midi(midi(scale)))
+    analysis = recognise(read_midi(midi(scale)), melody_from=NO_MELODY)
     assert analysis.progression.chords
     assert max(analysis.confidence) < DOUBTFUL
     assert "No chords are played" in analysis.notices[0]
@@ -174,7 +175,7 @@ def test_mutated_files_are_read_soundly_or_refused_with_a_message(seed):
             continue
         read += 1
         found = Analysis.from_dict(json.loads(json.dumps(analysis.to_dict(), allow_nan=False))).report()
-        assert found["chords"]
+        assert found["chords"] or analysis.progression.melody
         assert found["downbeats"] == sorted(found["downbeats"])
         for chord in found["chords"]:
             assert 0 <= chord["start"] <= chord["end"]

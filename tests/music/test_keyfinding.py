@@ -14,6 +14,8 @@ CASES = {
     "C E7 Am F": "C major",
     "C Ab Bb C": "C major",
     "C7 F7 C7 G7": "C major",
+    "C7 F7 C7 F7 Bb7 F7 C7": "C major",
+    "F7 C7 F7 C7": "C major",
     "E7 A7 D7 G7 C": "C major",
     "Am G F E": "A minor",
     "Fmaj7 Em7 Dm7 Cmaj7": "C major",

@@ -8,6 +8,7 @@ from generation.music.charts import read_chart_file
 from generation.music.charts.limits import MAX_FILE_BYTES
 from generation.music.errors import MusicError
 from generation.music.midi.events import check_midi_size, looks_like_midi
+from generation.music.midi.lines import NO_MELODY, TOP_LINE
 from generation.music.midi.performance import read_midi
 
 _MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
@@ -27,12 +28,26 @@ def check_size(size: int, midi: bool) -> None:
         )
 
 
-def analyze_file(data: bytes, filename: str, left_out: frozenset[int] = frozenset()) -> Analysis:
+def analyze_file(
+    data: bytes, filename: str, left_out: frozenset[int] = frozenset(), melody_from: int | None = None
+) -> Analysis:
     midi = is_midi(data, filename)
     check_size(len(data), midi)
-    return recognise(read_midi(data), left_out) if midi else Analysis.of_progression(*read_chart_file(filename, data))
+    if midi:
+        return recognise(read_midi(data), left_out, melody_from)
+    return Analysis.of_chart(read_chart_file(filename, data))
 
 
-def analyze_path(path: Path) -> Analysis:
+def analyze_path(path: Path, melody_from: int | None = None) -> Analysis:
     with path.open("rb") as file:
-        return analyze_file(file.read(MAX_FILE_BYTES + 1), path.name)
+        return analyze_file(file.read(MAX_FILE_BYTES + 1), path.name, melody_from=melody_from)
+
+
+def analyze_melody(path: Path) -> Analysis:
+    """For a file that is said to hold a melody: where no part is like a tune, its top line is taken for one."""
+    analysis = analyze_path(path)
+    if analysis.melody_from == NO_MELODY:
+        analysis = analyze_path(path, TOP_LINE)
+    if not analysis.progression.melody:
+        raise MusicError("The file has chords but no melody. Use a MIDI file, or MusicXML with notes.")
+    return analysis

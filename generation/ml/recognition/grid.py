@@ -29,11 +29,39 @@ class Grid:
     edges: Times  # the frames' boundaries, in beats
     bars: NDArray[np.int64]  # the frame on which each bar starts; the first is 0
     meter: Meter
-    tracked: bool = False
+    tracked: bool = False  # the beats were found from the notes
+    moved: bool = False  # the bar lines are not the file's
 
     @property
     def frames(self) -> int:
         return len(self.edges) - 1
+
+    @property
+    def regular(self) -> bool:
+        size = round(self.meter.quarters / FRAME)
+        return np.allclose(np.diff(self.edges), FRAME) and bool(np.all(np.diff(self.bars, append=self.frames) == size))
+
+    @property
+    def tempo(self) -> float:
+        return round(60 / float(np.median(np.diff(self.clock.to_seconds(self.edges)) / np.diff(self.edges))), 2)
+
+    def barred(self, meter: Meter, shift: int) -> "Grid":
+        """With even bars from frame `shift` on."""
+        lines = np.arange(shift, self.frames, round(meter.quarters / FRAME))
+        return replace(self, bars=np.union1d([0], lines), meter=meter)
+
+    def sounding(self, opening: float, close: float) -> tuple[int, int]:
+        """The frames to start and stop at: moving the bar lines may have left a silent bar at either end."""
+        lines = self.edges[self.bars]
+        first = max(self.bars[lines <= opening], default=0)
+        return int(first), int(min(self.bars[(lines >= close) & (self.bars > first)], default=self.frames))
+
+    def bar_lengths(self, first: int, last: int) -> tuple[float, ...]:
+        """Between two frames, up to the last bar that does not follow the meter."""
+        lengths = np.diff(self.edges[self.bars[(self.bars >= first) & (self.bars <= last)]]).tolist()
+        while lengths and lengths[-1] == self.meter.quarters:
+            lengths.pop()
+        return tuple(lengths)
 
     def beats_into_bar(self) -> Times:
         """For each frame. A pickup counts back from the first bar line."""
@@ -52,13 +80,17 @@ def extent(performance: Performance, clock: Clock) -> tuple[float, float]:
 
 def opening_grid(performance: Performance) -> Grid:
     """Whole bars from the first pitched note to the last."""
-    steady = steady_clock(performance)
-    clock = steady or track_beats(performance.notes)
+    if steady := steady_clock(performance):
+        return bars_on(performance, steady)
+    clock = track_beats(performance.notes)
     first, last = extent(performance, clock)
-    if steady is None:
-        start = np.floor(first)
-        return Grid(clock, np.arange(start, np.ceil(last) + FRAME / 2, FRAME), np.array([0]), COMMON_TIME, True)
+    edges = np.arange(np.floor(first), np.ceil(last) + FRAME / 2, FRAME)
+    return Grid(clock, edges, np.array([0]), COMMON_TIME, tracked=True)
 
+
+def bars_on(performance: Performance, clock: Clock) -> Grid:
+    """The file's own bars."""
+    first, last = extent(performance, clock)
     changes = list(({0.0: COMMON_TIME} | dict(performance.meters)).items())
     if first < 0:  # the clock was moved past the first note
         changes.insert(0, (-changes[0][1].quarters, changes[0][1]))
@@ -81,10 +113,8 @@ def opening_grid(performance: Performance) -> Grid:
 def settle_bars(grid: Grid, logits: Logits, features: Floats, performance: Performance) -> Grid:
     downbeat = logits.downbeat
     if grid.tracked:
-        return _free_bars(grid, downbeat)
-    size = round(grid.meter.quarters / FRAME)
-    regular = np.allclose(np.diff(grid.edges), FRAME) and np.all(np.diff(grid.bars, append=grid.frames) == size)
-    if not regular or len({meter for _, meter in performance.meters}) > 1:
+        return free_bars(grid, downbeat)
+    if not grid.regular or len({meter for _, meter in performance.meters}) > 1:
         return grid  # somebody has drawn these bars with care
 
     def lines(meter: Meter, shift: int) -> NDArray[np.int64]:
@@ -101,10 +131,10 @@ def settle_bars(grid: Grid, logits: Logits, features: Floats, performance: Perfo
     stated = performance.meters and grid.clock is performance.clock
     if gain < (_TO_OVERRULE_STATED if stated else _TO_OVERRULE_UNSTATED) * max(len(grid.bars), 5):
         return grid
-    return replace(grid, bars=np.union1d([0], lines(meter, shift)), meter=meter)
+    return replace(grid.barred(meter, shift), moved=True)
 
 
-def _free_bars(grid: Grid, downbeat: Floats) -> Grid:
+def free_bars(grid: Grid, downbeat: NDArray[np.floating]) -> Grid:
     """The best bar lines in 4/4 or 3/4, with an odd bar where the downbeats insist on one."""
 
     def best_lines(meter: Meter) -> tuple[float, list[int]]:

@@ -36,6 +36,7 @@ class Track:
     name: str
     drums: bool
     notes: int
+    program: int = 0
 
 
 @dataclass(frozen=True)
@@ -138,5 +139,5 @@ def _describe(parts: list[Part], events: FileEvents) -> tuple[Track, ...]:
         name = titles[part.track] or sound
         if parts_in_track[part.track] > 1:
             name = f"{sound}, channel {part.channel + 1}"
-        tracks.append(Track(name, is_drums, len(part.strikes)))
+        tracks.append(Track(name, is_drums, len(part.strikes), part.program))
     return tuple(tracks)

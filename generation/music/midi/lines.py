@@ -1,0 +1,121 @@
+"""Where a performance's melody is: in a track of its own, on top of the other notes, or nowhere."""
+
+import re
+
+import numpy as np
+
+from generation.music.melodies import Melody, tidy
+from generation.music.midi.clock import Clock
+from generation.music.midi.performance import Notes, Performance, Track
+
+# A melody's source is a track's number, or one of these.
+TOP_LINE, NO_MELODY = -1, -2
+
+_TOGETHER = 0.04  # seconds within which notes are one attack
+_SUNG = re.compile(r"melod|\bmelo?\b|vocal|voice|\bvox\b|\bvoc\b|\btune\b|soprano|gesang|canto|\bvoz\b|旋律|メロ", re.I)
+_LEAD = re.compile(r"\blead\b|\bhook\b|\btopline\b", re.I)
+_BACKING = re.compile(r"bass|back|\bbg|chor|harmony|counter|\bsub|\bpad|\barp|\bcomp|left", re.I)
+_BASS_PROGRAMS = range(32, 40)
+_LEAST_TUNEFUL = 0.5  # of a track that is taken for the melody
+
+
+def melody_source(performance: Performance) -> int:
+    """The track that is most like a tune, else the top line if that moves like one."""
+    pitched = performance.pitched()
+    if is_tune_alone(pitched):
+        tracks = np.unique(pitched["track"])
+        return int(tracks[0]) if len(tracks) == 1 else TOP_LINE
+    length = float(pitched["end"].max() - pitched["start"][0])
+    parts = {int(n): pitched[pitched["track"] == n] for n in np.unique(pitched["track"])}
+    if len(parts) > 1:
+        scores = {n: tunefulness(notes, performance.tracks[n], length) for n, notes in parts.items()}
+        best = max(scores, key=scores.__getitem__)
+        if scores[best] > _LEAST_TUNEFUL:
+            return best
+    return TOP_LINE if _has_a_top_line(pitched) else NO_MELODY
+
+
+def melody_notes(performance: Performance, source: int) -> Notes:
+    if source == TOP_LINE:
+        return top_line(performance.pitched())
+    return top_line(performance.notes[performance.notes["track"] == source])
+
+
+def written(notes: Notes, clock: Clock) -> Melody:
+    return tidy(clock.to_beats(notes["start"]), clock.to_beats(notes["end"]), notes["pitch"])
+
+
+def is_tune_alone(notes: Notes) -> bool:
+    """One note at a time, or in octaves, above the bass. Arpeggios are too, but they leap, and in even notes."""
+    line = _highest_of_each_attack(notes)
+    attack = np.searchsorted(line["start"] - _TOGETHER, notes["start"], "right") - 1
+    others = np.count_nonzero((line["pitch"][attack] - notes["pitch"]) % 12)
+    before, after = line[:-1], line[1:]
+    overlapping = np.count_nonzero(after["start"] < (before["start"] + before["end"]) / 2)
+    if others + overlapping > 0.06 * len(notes) or np.median(line["pitch"]) < 48 or len(line) < 2:
+        return False
+    gaps = np.diff(line["start"])
+    even = np.mean(np.abs(gaps / np.median(gaps) - 1) < 0.2) > 0.8
+    return _share_of_steps(line) >= (0.3 if even else 0.1)
+
+
+def tunefulness(notes: Notes, track: Track, length: float) -> float:
+    """Above 0 for a part that is more like a tune than not. `length` is the whole piece's, in seconds."""
+    line = _highest_of_each_attack(notes)
+    gaps = np.diff(line["start"], append=line["end"][-1])
+    busy = np.minimum(gaps, 2).sum()
+    height = float(np.median(line["pitch"]))
+    leaps = np.abs(np.diff(line["pitch"], prepend=line["pitch"][0]))
+    rate = len(line) / max(busy, 0.1)
+    named = (
+        0 if _BACKING.search(track.name) else 6 if _SUNG.search(track.name) else 1 if _LEAD.search(track.name) else 0
+    )
+    return float(
+        named
+        - 2 * bool(_BACKING.search(track.name))
+        - 3 * (track.program in _BASS_PROGRAMS)
+        + 2.5 * np.log(min(busy / length, 0.6) / 0.35 + 0.02)
+        + 4 * (len(line) / len(notes) - 0.8)
+        + 4 * (min(_share_of_steps(line), 0.55) - 0.4)
+        - 3 * np.mean(leaps > 7)
+        - 3 * max(np.mean(leaps == 0) - 0.45, 0)
+        - 0.3 * max(57 - height, 0)
+        - 0.1 * max(height - 79, 0)
+        - 1.5 * max(abs(np.log2(rate / 2.2)) - 0.8, 0)
+        - 2 * (len(np.unique(line["pitch"])) < 4)
+    )
+
+
+def top_line(notes: Notes) -> Notes:
+    """The highest voice, less the accompaniment that shows through where it rests or holds a note."""
+    line = _highest_of_each_attack(notes)
+    if len(line) >= 0.9 * len(notes):
+        return line
+    kept, held_until, last = [], -np.inf, 0
+    floor = np.percentile(line["pitch"], 70) - 10
+    for place, (start, end, pitch) in enumerate(line[["start", "end", "pitch"]].tolist()):
+        if pitch >= floor and (start >= held_until or pitch > last - 3):
+            kept.append(place)
+            held_until, last = end - max(0.25 * (end - start), _TOGETHER), pitch
+    return line[kept]
+
+
+def _highest_of_each_attack(notes: Notes) -> Notes:
+    attack = np.cumsum(np.diff(notes["start"], prepend=-np.inf) > _TOGETHER)
+    order = np.lexsort((-notes["pitch"], attack))
+    return notes[order[np.diff(attack[order], prepend=0) > 0]]
+
+
+def _share_of_steps(line: Notes) -> float:
+    """Among the moves to another pitch."""
+    moves = np.abs(np.diff(line["pitch"]))
+    return float(np.count_nonzero((moves > 0) & (moves <= 2)) / max(np.count_nonzero(moves), 1))
+
+
+def _has_a_top_line(notes: Notes) -> bool:
+    """The tops of block chords move by step too, but never by themselves."""
+    line = top_line(notes)
+    starts = notes["start"]
+    struck = np.searchsorted(starts, line["start"] + _TOGETHER) - np.searchsorted(starts, line["start"] - _TOGETHER)
+    alone = line[struck <= 2]
+    return len(alone) >= max(6, 0.25 * len(line)) and min(_share_of_steps(alone), _share_of_steps(line)) >= 0.25
