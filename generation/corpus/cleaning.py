@@ -8,18 +8,10 @@ from generation.music.progression import BEAT_TOLERANCE, Progression, Span
 
 def without_silent_ends(progression: Progression) -> Progression:
     """Drop the rest at each end of a merged progression. A bar that is cut at its start becomes a pickup."""
-    spans = progression.spans if progression.spans[-1].chord else progression.spans[:-1]
-    if spans[0].chord:
-        return replace(progression, spans=spans)
-    cut = spans[0].beats
-    lines = [cut, *(line for line in progression.bar_lines if line > cut + BEAT_TOLERANCE)]
-    return replace(
-        progression,
-        spans=spans[1:],
-        bar_lengths=leading_bar_lengths(lines, progression.meter),
-        key=progression.key_at(cut),
-        key_changes=tuple((beat - cut, key) for beat, key in progression.key_changes if beat > cut + BEAT_TOLERANCE),
-    )
+    start = 0.0 if progression.spans[0].chord else progression.starts[1]
+    end = progression.starts[-1 if progression.spans[-1].chord else -2]
+    lines = [start, *(line for line in progression.bar_lines if line > start + BEAT_TOLERANCE)]
+    return replace(progression.between(start, end), bar_lengths=leading_bar_lengths(lines, progression.meter))
 
 
 def without_sharp_root_basses(progression: Progression) -> Progression:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+# A group is named after one of these only if it has no other tune, so that adding them moves no tune to another split.
+LATER_COLLECTIONS = ("pop909-structure", "openewld", "cocopops", "mpb")
 COLLECTIONS = (
     "ireal",
     "ireal-jazzband",
@@ -18,11 +20,12 @@ COLLECTIONS = (
     "when-in-rome",
     "free-midi-chords",
     "pop909-cl",
+    *LATER_COLLECTIONS,
 )
 # Their licences forbid commercial use, so nothing that ships may be trained on them.
 _NON_COMMERCIAL = ("rwc-pop", "dcml-mozart")
 _ARCHIVE = ".tar.xz"
-_SUFFIXES = (".txt", ".xlab", ".lab", ".key", ".beats", ".jams", ".abc", ".json")
+_SUFFIXES = (".txt", ".xlab", ".lab", ".key", ".beats", ".jams", ".abc", ".json", ".hum", ".csv", ".mxl")
 _LOOSE_SUFFIXES = (".jams", ".lab", ".xlab", ".abc")
 
 
@@ -38,9 +41,9 @@ class Collection:
             digest.update(member.relative_to(self.path).as_posix().encode() + member.read_bytes())
         return digest.digest()
 
-    def texts(self) -> dict[PurePosixPath, str]:
-        """The text of each file, by its path in the collection."""
-        return {path: data.decode(errors="replace") for path, data in sorted(self._contents())}
+    def files(self) -> dict[PurePosixPath, bytes]:
+        """Each file, by its path in the collection."""
+        return dict(sorted(self._contents()))
 
     def _contents(self) -> Iterator[tuple[PurePosixPath, bytes]]:
         if self.path.is_dir():

@@ -9,6 +9,8 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import chain, combinations, groupby, pairwise, product
 
+from generation.corpus.bodies import RESERVED_ARTISTS
+from generation.corpus.files import LATER_COLLECTIONS
 from generation.corpus.tune import Split, Tune
 
 _PASSAGE_CHANGES = 5
@@ -53,10 +55,18 @@ def group_tunes(tunes: Sequence[Tune]) -> list[Tune]:
             group = leaders[group]
         return group
 
-    for one, other in _alike(tunes):
-        first, second = sorted((leader(tunes[one].group), leader(tunes[other].group)))
-        leaders[second] = first
-    return [replace(tune, group=leader(tune.group), split=split_of(leader(tune.group))) for tune in tunes]
+    earlier = [tune for tune in tunes if tune.source not in LATER_COLLECTIONS]
+    established = {tune.group for tune in earlier}
+    # More titles make a passage less rare, so the earlier collections are also compared among themselves.
+    for compared in (earlier, tunes):
+        for pair in _alike(compared):
+            joined = [leader(compared[index].group) for index in pair]
+            first, second = sorted(joined, key=lambda group: (group not in established, group))
+            leaders[second] = first
+    splits = {group: split_of(group) for group in map(leader, leaders)}
+    for group in (leader(tune.group) for tune in tunes if tune.artist in RESERVED_ARTISTS):
+        splits[group] = "reserved" if splits[group] == "train" else splits[group]
+    return [replace(tune, group=leader(tune.group), split=splits[leader(tune.group)]) for tune in tunes]
 
 
 def _changes(tune: Tune) -> tuple[Change, ...]:

@@ -17,7 +17,7 @@ from generation.corpus.tune import Tune
 from generation.music.errors import MusicError
 from generation.music.progression import Progression
 
-READER_VERSION = 4  # raise it when a reader or the grouping gives other results, so that caches are rebuilt
+READER_VERSION = 5  # raise it when a reader or the grouping gives other results, so that caches are rebuilt
 
 logger = logging.getLogger(__name__)
 

@@ -3,14 +3,15 @@
 import re
 from dataclasses import replace
 
+from generation.corpus.tonics import with_keys_on
 from generation.music.charts.bars import WrittenBar, assemble, share_equally
 from generation.music.chords import Chord
 from generation.music.harte import parse_harte
-from generation.music.keys import Key
 from generation.music.progression import Meter, Progression
 
 _HEADER = re.compile(r"# *(\w+): *(.*)")
 _BARS = re.compile(r"\|(.*)\|(?: *x(\d{1,3}))?")
+_SECTION = re.compile(r"\t[A-Z]'*, *([a-z][a-z -]*)?")
 _NO_CHORD = {"N", "&pause", "*"}
 
 
@@ -24,14 +25,11 @@ def read_salami(text: str) -> Progression:
         elif found := _BARS.search(line):
             phrase = [_read_bar(bar, Meter.parse(headers["metre"])) for bar in found[1].split("|")]
             phrase *= int(found[2] or 1)
+            if section := _SECTION.search(line):
+                phrase[0] = replace(phrase[0], section=(section[1] or "section").strip().capitalize())
             bars += phrase
             tonics += [headers["tonic"]] * len(phrase)
-    keys = {
-        tonic: _key_on(tonic, [bar for bar, its_tonic in zip(bars, tonics, strict=True) if its_tonic == tonic])
-        for tonic in set(tonics)
-    }
-    keyed = [replace(bar, key=keys[tonic]) for bar, tonic in zip(bars, tonics, strict=True)]
-    return assemble(keyed, title=headers["title"])
+    return assemble(with_keys_on(tonics, bars), title=headers["title"])
 
 
 def _read_bar(text: str, meter: Meter) -> WrittenBar:
@@ -44,17 +42,3 @@ def _read_bar(text: str, meter: Meter) -> WrittenBar:
 
 def _chord(label: str) -> Chord | None:
     return None if label in _NO_CHORD else parse_harte(label)
-
-
-def _key_on(tonic: str, bars: list[WrittenBar]) -> Key:
-    """The files give only the tonic. The third of the tonic chord decides the mode, and other chords break a tie."""
-    major = Key.parse(f"{tonic} major")
-    home = major.tonic.pitch_class
-    majorness = 0.0
-    for chord in (chord for bar in bars for _, chord in bar.changes if chord):
-        steps = {(pitch - home) % 12 for pitch in chord.pitch_classes}
-        if chord.root.pitch_class == home:
-            majorness += 1 if 4 in steps else -(3 in steps)
-        else:
-            majorness += (len(steps & {4, 9}) - len(steps & {3, 8})) / 10
-    return major if majorness >= 0 else Key.parse(f"{tonic} minor")

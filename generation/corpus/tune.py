@@ -5,7 +5,8 @@ from typing import Literal
 
 from generation.music.progression import Progression
 
-Split = Literal["train", "validation", "test"]
+# "reserved" would be training music, but belongs to a body of work that is kept for trying styles on.
+Split = Literal["train", "validation", "test", "reserved"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Tune:
     progression: Progression
     source: str = ""  # the collection
     name: str = ""  # unique in its source
+    artist: str = ""  # the composer or the performer, as the collection credits them
     genre: str | None = None  # one of prompts.GENRES
     feel: str = ""  # the chart's own style words, such as "Bossa Nova"
     moods: tuple[str, ...] = ()
