@@ -62,6 +62,7 @@ class HiddenStates(NamedTuple):
     detail_weights: Array  # [N, DETAIL_RECALLS, T]
     frames: Ints  # [N, 3] current root, likeliest scale, mode
     earlier: NDArray[np.uint8]  # [N, T, fields]
+    ahead: Ints  # [N] how many of the last `earlier` rows come after this position, when several were read at once
 
     def select(self, positions: Ints | slice) -> "HiddenStates":
         return HiddenStates._make(part[positions] for part in self)
@@ -79,8 +80,8 @@ class HiddenStates(NamedTuple):
                     earlier=np.pad(states.earlier, ((0, 0), (missing, 0), (0, 0))),
                 )
             )
-        *floats, frames, earlier = zip(*widened, strict=True)
-        return cls._make([*map(ops.concatenate, floats), np.concatenate(frames), np.concatenate(earlier)])
+        *floats, frames, earlier, ahead = zip(*widened, strict=True)
+        return cls._make([*map(ops.concatenate, floats), *map(np.concatenate, (frames, earlier, ahead))])
 
 
 class Prediction(NamedTuple):

@@ -131,7 +131,8 @@ class ChordTransformer:
             recall_weights[:, :CLASS_RECALLS].reshape(-1, reach), classes.reshape(-1, reach), CLASS_COUNT
         )
         recalled = ops.log1p(counts).reshape(-1, CLASS_RECALLS, CLASS_COUNT)
-        states = HiddenStates(x, embedded, recalled, recall_weights[:, CLASS_RECALLS:], seen.frames, earlier)
+        ahead = np.tile(np.arange(new)[::-1], batch)
+        states = HiddenStates(x, embedded, recalled, recall_weights[:, CLASS_RECALLS:], seen.frames, earlier, ahead)
         kept = tuple(cache[:, 1 - WINDOW :] for cache in (*caches, keys))
         return states, KVCache(kv_cache.conditioned, history[:, -HISTORY:], total, kept)
 
