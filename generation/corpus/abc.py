@@ -43,7 +43,10 @@ def read_abc(tune: str) -> Progression:
         else:
             reader.read_music(line.partition("%")[0])
     reader.end_bar()
-    return assemble(join_split_bars(play_out(reader.bars)), title=reader.title)
+    progression = assemble(join_split_bars(play_out(reader.bars)), title=reader.title)
+    if not progression.chords:
+        raise MusicError("There are no chords in it.")
+    return progression
 
 
 def _multiple(length: str) -> Fraction:

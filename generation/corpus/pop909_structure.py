@@ -35,8 +35,8 @@ def read_pop909_structure(chords: str, melody: str, phrases: str, keys: str) -> 
 
 
 def _chord(label: str) -> Chord | None:
-    """A few labels are cut short, before their closing bracket or their bass."""
-    label = label.rstrip(",/")
+    """A few labels are cut short, before their closing bracket or their bass, or have control codes after them."""
+    label = "".join(filter(str.isprintable, label)).rstrip(",/")
     return parse_harte(label + ")" * (label.count("(") - label.count(")")))
 
 

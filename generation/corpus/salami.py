@@ -25,7 +25,7 @@ def read_salami(text: str) -> Progression:
         elif found := _BARS.search(line):
             phrase = [_read_bar(bar, Meter.parse(headers["metre"])) for bar in found[1].split("|")]
             phrase *= int(found[2] or 1)
-            if section := _SECTION.search(line):
+            if phrase and (section := _SECTION.search(line)):
                 phrase[0] = replace(phrase[0], section=(section[1] or "section").strip().capitalize())
             bars += phrase
             tonics += [headers["tonic"]] * len(phrase)

@@ -92,7 +92,10 @@ def _pieces(path: PurePosixPath, data: bytes, texts: Mapping[PurePosixPath, str]
     text, name, suffix = texts[path], str(path.with_suffix("")), path.suffix.lower()
     if suffix == ".xlab":
         title = re.sub(r"(?i)\.mgu$", "", path.stem)
-        yield title, lambda: Tune(with_checked_key(read_xlab(text, title)), artist=title.partition(" - ")[2], genre="jazz")
+        yield (
+            title,
+            lambda: Tune(with_checked_key(read_xlab(text, title)), artist=title.partition(" - ")[2], genre="jazz"),
+        )
     elif suffix == ".jams" and not path.name.startswith(_NON_COMMERCIAL_CHOCO):
         yield path.stem, lambda: _jams_tune(path, text)
     elif suffix == ".lab":

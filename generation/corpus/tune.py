@@ -7,6 +7,8 @@ from generation.music.progression import Progression
 
 # "reserved" would be training music, but belongs to a body of work that is kept for trying styles on.
 Split = Literal["train", "validation", "test", "reserved"]
+# No musician checked these chords, so they count for less in training and are not scored.
+FOUND_BY_PROGRAM = ("pop909-structure",)
 
 
 @dataclass(frozen=True)

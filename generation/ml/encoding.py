@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from generation.music import prompts
 from generation.music.chords import Chord
+from generation.music.keys import MODES
 from generation.music.progression import Meter, Progression
 from generation.music.prompts import NO_PROMPT, Prompt
 from generation.music.qualities import FAMILIES, family_of
@@ -45,7 +46,7 @@ _CHOICES: dict[str, Sequence[object]] = {
     "ending": prompts.ENDINGS,
     "section": prompts.ROLES,
     "next_section": (*prompts.ROLES, prompts.SONG_END),
-    "mode": prompts.MODES,
+    "mode": MODES,
     "shade": prompts.SHADES,
     "repetition": prompts.REPETITIONS,
 }
@@ -122,6 +123,8 @@ class Conditioning:
 
     def _tokens(self, prompt: Prompt, heard: int) -> list[int]:
         key = self.prompt.key
+        if key and key.modal:
+            prompt = replace(prompt, mode=key.mode)
         chosen = (tokens.get(getattr(prompt, name), 0) for name, tokens in _CHOICE_TOKENS.items())
         return [1 + key.minor if key else 0, self.backwards, self.excerpt, *chosen, heard]
 
@@ -142,12 +145,16 @@ def timeline(progression: Progression) -> tuple[list[Chord], Ints]:
     Odd bars are stretched to the meter and a pickup fills the end of a bar, so bar lines fall on whole bars.
     """
     places, chords = progression.changes()
-    beats = [progression.starts[place] for place in places]
+    bars = in_bars(progression, [*(progression.starts[place] for place in places), progression.beats])
+    return chords, np.round((bars - int(bars[0])) * bar_eighths(progression.meter)).astype(np.int64)
+
+
+def in_bars(progression: Progression, beats: Sequence[float]) -> NDArray[np.float64]:
+    """Beats as bars from the first bar line, which comes before beat 0 if there is a pickup."""
     lines = np.array(progression.bar_lines)
     if len(lines) > 1:
         lines[0] = min(0, lines[1] - progression.meter.quarters)
-    bars = np.interp([*beats, progression.beats], lines, np.arange(len(lines)))
-    return chords, np.round((bars - int(bars[0])) * bar_eighths(progression.meter)).astype(np.int64)
+    return np.interp(beats, lines, np.arange(len(lines)))
 
 
 @cache

@@ -22,7 +22,6 @@ MAX_MEASURES = 64
 # The letters are the strains of a standard or a folk tune; "c" stands for every letter after B.
 ROLES = ("intro", "verse", "pre-chorus", "chorus", "bridge", "solo", "interlude", "outro", "a", "b", "c")
 SONG_END = "end"
-MODES = ("major", "minor", "dorian", "mixolydian")
 SHADES = ("bright", "mixed", "dark")
 REPETITIONS = ("repeating", "through-composed")
 
@@ -69,7 +68,7 @@ class Prompt:
     ending: str | None = None
     section: str | None = None  # one of ROLES
     next_section: str | None = None  # one of ROLES, or SONG_END
-    mode: str | None = None
+    mode: str | None = None  # one of keys.MODES; a modal key gives its own
     shade: str | None = None
     repetition: str | None = None
 
@@ -111,14 +110,14 @@ def label_complexity(chords: Sequence[Chord], key: Key | None) -> str:
 
 
 def label_mode(chords: Sequence[Chord], key: Key) -> str:
-    """Dorian or Mixolydian where the mode's own tone is heard and nine chords in ten keep to its scale."""
+    """Dorian or Mixolydian where the mode's own tone is heard and four chords in five keep to its scale."""
     mode = "dorian" if key.minor else "mixolydian"
     scale, own_tone = _MODAL_SCALES[mode]
     tones = [{(pitch - key.tonic.pitch_class) % 12 for pitch in chord.pitch_classes} for chord in chords]
     inside = [each for each in tones if each <= scale]
-    if len(inside) >= 0.9 * len(tones) and any(own_tone in each for each in inside):
+    if len(inside) >= 0.8 * len(tones) and any(own_tone in each for each in inside):
         return mode
-    return "minor" if key.minor else "major"
+    return key.tonal.mode
 
 
 def label_shade(spans: Sequence[Span]) -> str:

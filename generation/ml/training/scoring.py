@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from generation.corpus.tune import Tune
+from generation.corpus.tune import FOUND_BY_PROGRAM, Tune
 from generation.music.prompts import Prompt
 
 from ..adapters import Adapter
@@ -52,7 +52,7 @@ def scored_pieces(tunes: Sequence[Tune], *, keyed: bool = False, timed: bool = F
         )
         conditioning = Conditioning(prompt, with_lengths)
         # The mood progressions are exercises, not tunes.
-        if len(chords) > 1 and not tune.moods:
+        if len(chords) > 1 and not tune.moods and tune.source not in FOUND_BY_PROGRAM:
             rows = encode(chords, conditioning.anchor(chords), onsets if with_lengths else None)
             pieces.append(ScoredPiece(rows[: SCORED_CHORDS + 1], conditioning, tune.genre or "unknown"))
     return pieces
