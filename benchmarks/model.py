@@ -15,8 +15,9 @@ from benchmarks.plain_gpt import PlainGPT
 from benchmarks.timing import median_ms
 from generation.corpus import Tune
 from generation.ml.encoding import Conditioning, encode
+from generation.ml.listening import Listener
 from generation.ml.sampling import sample_progressions
-from generation.ml.suggesting import Listener, suggest
+from generation.ml.suggesting import suggest
 from generation.ml.training.trainer import Schedule, Trainer
 from generation.ml.transformer import ChordTransformer, KVCache
 from generation.ml.weights import base_model
@@ -27,7 +28,7 @@ _TOP = 8
 _FRESH_PROCESS = """
 import json, time, psutil
 started = time.perf_counter()
-from generation.ml.suggesting import Listener
+from generation.ml.listening import Listener
 from generation.ml.weights import base_model
 imported = time.perf_counter()
 Listener(base_model()).ideas(8)
@@ -43,7 +44,7 @@ def step_ms(model: ChordTransformer, pieces: list[list[Chord]], context: int) ->
     def step() -> None:
         listener, chord = next(waiting)
         listener.hear(chord)
-        listener.chords(_TOP)
+        listener.ideas(_TOP)
 
     return median_ms(step, len(pieces))
 

@@ -11,6 +11,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .config import (
+    DECAYS,
+    FARTHEST_BARS,
+    LATEST_EIGHTH,
+    LATEST_POSITION,
+    LONGEST_RUN,
+    MOST_BARS_LEFT,
+    PATTERN_BITS,
+    PHRASE_BARS,
+    RUN_STEPS,
+    WINDOW,
+)
 from .encoding import (
     BASS,
     BOUNDARY,
@@ -31,38 +43,55 @@ from .encoding import (
 )
 from .operations import pick
 
-WINDOW = 96
-_LONGEST_RUN = 16
-# Rows kept between steps: the window, and the context that its oldest chord is matched by.
-HISTORY = WINDOW + _LONGEST_RUN + 1
-
 # A pattern has one bit for each of the last 16 chords: did it match the chord as far before an earlier position?
-_PATTERNS = np.arange(2**_LONGEST_RUN)
-_RUN = np.log2(~_PATTERNS & (_PATTERNS + 1)).astype(np.int64)
-# The last six bits tell a varied repeat from a chance match; past six, only the length of the run counts.
-_PATTERN_CLASS = np.where(_RUN < 6, _PATTERNS & 63, 57 + _RUN)
-_PATTERN_CLASSES = 58 + _LONGEST_RUN
-_RUN_CLASS = np.digitize(_RUN, (1, 2, 4, 8))
-_FARTHEST_BARS = 33
-PAIR_SIZES = (_PATTERN_CLASSES * 5, _PATTERN_CLASSES * 5, WINDOW * (_FARTHEST_BARS + 1))
+_PATTERNS = np.arange(2**LONGEST_RUN)
+RUN = np.log2(~_PATTERNS & (_PATTERNS + 1)).astype(np.int64)
+# The last few bits tell a varied repeat from a chance match; past them, only the length of the run counts.
+PATTERN_CLASS = np.where(RUN < PATTERN_BITS, _PATTERNS % 2**PATTERN_BITS, 2**PATTERN_BITS - 1 + RUN - PATTERN_BITS)
+RUN_CLASS = np.digitize(RUN, RUN_STEPS)
+RUN_CLASSES = len(RUN_STEPS) + 1
+_MATCH_KINDS = (int(PATTERN_CLASS.max()) + 1) * RUN_CLASSES
+PAIR_SIZES = (_MATCH_KINDS, _MATCH_KINDS, WINDOW * (FARTHEST_BARS + 1))
 
-_TOKEN_SIZES = (
-    *(CLASS_COUNT, 3 * CLASS_COUNT, CLASS_COUNT, CLASS_COUNT, CLASS_COUNT, CLASS_COUNT),
-    *(FIELD_SIZES[TENSIONS], FIELD_SIZES[FRAME], 12, 12),
-    *(MAX_LENGTH + 1, 17, 9, 18, 65),
-    *(_LONGEST_RUN + 1, CLASS_COUNT, _LONGEST_RUN + 1, CLASS_COUNT),
-    *PROMPT_SIZES,
-)
+# The tokens of a position, and how many values each has. Those about time are 0 where there are no lengths.
+_CHORD_TOKENS = {
+    "move": CLASS_COUNT,
+    "class by mode": PROMPT_SIZES[0] * CLASS_COUNT,
+    "class in scale": CLASS_COUNT,
+    **dict.fromkeys(("one back", "two back", "three back"), CLASS_COUNT),
+    "tensions": FIELD_SIZES[TENSIONS],
+    "frame": FIELD_SIZES[FRAME],
+    "bass": FIELD_SIZES[BASS],
+    "bass move": FIELD_SIZES[BASS],
+}
+_TIME_TOKENS = {
+    "length": 1 + MAX_LENGTH,
+    "eighth": 2 + LATEST_EIGHTH,
+    "bar of phrase": 1 + PHRASE_BARS,
+    "bars left": 2 + MOST_BARS_LEFT,
+}
+_HISTORY_TOKENS = {
+    "position": LATEST_POSITION + 1,
+    "same run": LONGEST_RUN + 1,
+    "after same run": CLASS_COUNT,
+    "moved run": LONGEST_RUN + 1,
+    "after moved run": CLASS_COUNT,
+}
+_TOKEN_SIZES = (*_CHORD_TOKENS.values(), *_TIME_TOKENS.values(), *_HISTORY_TOKENS.values(), *PROMPT_SIZES)
 _TOKEN_OFFSETS = np.cumsum((0, *_TOKEN_SIZES[:-1]))
+CHORD_OFFSETS, TIME_OFFSETS, HISTORY_OFFSETS, PROMPT_OFFSETS = np.split(
+    _TOKEN_OFFSETS, np.cumsum([len(_CHORD_TOKENS), len(_TIME_TOKENS), len(_HISTORY_TOKENS)])
+)
 TOKEN_COUNT = sum(_TOKEN_SIZES)
 
-_DECAYS = (0.6, 0.88, 0.98)
-PROFILE_SIZE = 24 * len(_DECAYS)
+_PLACE_VALUES = np.cumprod([1, CLASS_COUNT, *FIELD_SIZES.values()])
+# For each decay, twelve tones and twelve roots.
+PROFILE_SIZE = len(DECAYS) * 2 * 12
 _PITCHES = np.arange(12)
 _ROLLED = (_PITCHES[:, None] + _PITCHES) % 12
-_PROFILE_FROM = np.concatenate([_ROLLED + 12 * part for part in range(2 * len(_DECAYS))], axis=1)
+PROFILE_FROM = np.concatenate([_ROLLED + 12 * part for part in range(2 * len(DECAYS))], axis=1)
 # How well tones, then roots, suit the major scale on each tonic. Whole numbers keep ties exact.
-_SCALE_FIT = np.concatenate(
+SCALE_FIT = np.concatenate(
     [
         np.array(fit)[(_PITCHES[:, None] - _PITCHES) % 12]
         for fit in ((4, 0, 4, 0, 4, 4, 0, 4, 1, 4, 0, 4), (3, 0, 1, 0, 0, 1, 0, 1, 0, 2, 0, 0))
@@ -114,9 +143,9 @@ def features(rows: Ints, new: int, total: int, conditioned: ConditioningBatch) -
     back = distances(new, reach)
     timed = conditioned.bar > 0
 
-    margin = np.zeros((batch, _LONGEST_RUN + 1, rows.shape[2]), np.int64)
+    margin = np.zeros((batch, LONGEST_RUN + 1, rows.shape[2]), np.int64)
     margin[..., CHORD_CLASS] = BOUNDARY
-    rows = np.concatenate([margin, rows], axis=1)[:, -(reach + _LONGEST_RUN + 1) :]
+    rows = np.concatenate([margin, rows], axis=1)[:, -(reach + LONGEST_RUN + 1) :]
     roots = rows[..., CHORD_CLASS] // FAMILY_COUNT % 12
     moves = SEEN_FROM[roots[:, :-1], rows[:, 1:, CHORD_CLASS]]
     now, root = rows[:, -new:], roots[:, -new:]
@@ -132,14 +161,14 @@ def features(rows: Ints, new: int, total: int, conditioned: ConditioningBatch) -
     measures, told = stretch[..., 1], stretch[..., 2:]
     bars_done, place = np.divmod(now[..., END] - stretch[..., 0], bar)
     bars_back, off_beat = np.divmod(now[..., END, None] - rows[:, None, -reach - 1 : -1, END], bar[..., None])
-    bars_back = bars_back.clip(0, _FARTHEST_BARS) * ((off_beat == 0) & timed[..., None])
+    bars_back = bars_back.clip(0, FARTHEST_BARS) * ((off_beat == 0) & timed[..., None])
     pairs = (
-        _PATTERN_CLASS[same] * 5 + _RUN_CLASS[exact],
-        _PATTERN_CLASS[moved] * 5 + _RUN_CLASS[same],
-        back.clip(0) * (_FARTHEST_BARS + 1) + bars_back,
+        PATTERN_CLASS[same] * RUN_CLASSES + RUN_CLASS[exact],
+        PATTERN_CLASS[moved] * RUN_CLASSES + RUN_CLASS[same],
+        back.clip(0) * (FARTHEST_BARS + 1) + bars_back,
     )
 
-    profile, scale = _profile(earlier, roots[:, -reach:], root, new)
+    profile, scale = _profile(earlier, root, new)
     basses = roots[:, -new - 1 :] + rows[:, -new - 1 :, BASS]
     columns = (
         moves[:, -new:],
@@ -148,10 +177,10 @@ def features(rows: Ints, new: int, total: int, conditioned: ConditioningBatch) -
         *(SEEN_FROM[root, rows[:, -new - lag : -lag, CHORD_CLASS]] for lag in (1, 2, 3)),
         *(now[..., TENSIONS], now[..., FRAME], now[..., BASS], (basses[:, 1:] - basses[:, :-1]) % 12),
         timed * (now[..., LENGTH] + 1),
-        timed * (np.minimum(place, 15) + 1),
-        timed * (bars_done % 8 + 1),
-        timed * (measures > 0) * (np.minimum(np.maximum(measures - bars_done, 0), 16) + 1),
-        np.minimum(np.arange(total - new, total), 64),
+        timed * (np.minimum(place, LATEST_EIGHTH) + 1),
+        timed * (bars_done % PHRASE_BARS + 1),
+        timed * (measures > 0) * (np.minimum(np.maximum(measures - bars_done, 0), MOST_BARS_LEFT) + 1),
+        np.minimum(np.arange(total - new, total), LATEST_POSITION),
         *(same_run, SEEN_FROM[root, same_next], moved_run, moved_next),
     )
     tokens = np.empty((batch, new, len(_TOKEN_SIZES)), np.int64)
@@ -164,11 +193,25 @@ def features(rows: Ints, new: int, total: int, conditioned: ConditioningBatch) -
     return Features(tokens, profile, frames.reshape(-1, 3), pairs, earlier, earlier_moves)
 
 
+def whole_codes(rows: Ints) -> Ints:
+    """One number for each row's chord, with its tones and bass."""
+    return rows[..., :LENGTH] @ _PLACE_VALUES[:LENGTH]
+
+
+def sounding(rows: Ints) -> Ints:
+    """[..., 2 * 12] for each row, which tones sound and which is the root, from the anchor."""
+    roots, families = np.divmod(rows[..., CHORD_CLASS], FAMILY_COUNT)
+    tones = TONES[families, rows[..., TENSIONS], rows[..., FRAME]]
+    above_root = (_PITCHES - roots[..., None]) % 12
+    marked = np.concatenate([tones[..., None] >> above_root & 1, above_root == 0], -1)
+    return marked * (rows[..., CHORD_CLASS, None] != BOUNDARY)
+
+
 def _match_patterns(rows: Ints, moves: Ints, timed: NDArray[np.bool_], new: int) -> NDArray[np.uint16]:
     """[3, B, Q, T] patterns for the same classes, the same moves in any key, and the very same chords and lengths."""
-    whole = rows[..., :LENGTH] @ (1, 1 << 8, 1 << 15, 1 << 20) + (timed * rows[..., LENGTH] << 24)
+    whole = whole_codes(rows) + timed * rows[..., LENGTH] * _PLACE_VALUES[LENGTH]
     codes = np.stack([rows[..., CHORD_CLASS], moves, whole])
-    present = codes[:, :, -(new + _LONGEST_RUN - 1) :, None]
+    present = codes[:, :, -(new + LONGEST_RUN - 1) :, None]
     bits = ((present == codes[:, :, None, :-1]) & (present != BOUNDARY)).astype(np.uint16)
     for shift in (1, 2, 4, 8):
         bits = bits[..., shift:, shift:] | bits[..., :-shift, :-shift] << shift
@@ -177,26 +220,22 @@ def _match_patterns(rows: Ints, moves: Ints, timed: NDArray[np.bool_], new: int)
 
 def _longest_match(patterns: NDArray[np.uint16], recallable: NDArray[np.bool_], values: Ints) -> tuple[Ints, Ints]:
     """The longest run that occurred before, and what followed it the last time."""
-    runs = (_RUN[patterns] * recallable)[..., ::-1]
+    runs = (RUN[patterns] * recallable)[..., ::-1]
     longest = runs.max(-1)
     followed = values[np.arange(len(values))[:, None], -1 - runs.argmax(-1)]
     return longest, np.where(longest > 0, followed, BOUNDARY)
 
 
 @lru_cache(maxsize=2 * WINDOW)
-def _decay_weights(new: int, reach: int) -> NDArray[np.float64]:
+def decay_weights(new: int, reach: int) -> NDArray[np.float64]:
     back = distances(new, reach)
-    weights = [np.round(1000 * decay**back) * (back >= 0) for decay in _DECAYS]
+    weights = [np.round(1000 * decay**back) * (back >= 0) for decay in DECAYS]
     return np.stack(weights, 1, dtype=np.float64).reshape(-1, reach)
 
 
-def _profile(earlier: Ints, roots: Ints, root: Ints, new: int) -> tuple[NDArray[np.float32], Ints]:
-    batch, reach = roots.shape
-    tones = TONES[earlier[..., CHORD_CLASS] % FAMILY_COUNT, earlier[..., TENSIONS], earlier[..., FRAME]]
-    above_root = (_PITCHES - roots[..., None]) % 12
-    sounding = np.concatenate([tones[..., None] >> above_root & 1, above_root == 0], -1)
-    sounding *= earlier[..., CHORD_CLASS, None] != BOUNDARY
-    sums = (_decay_weights(new, reach) @ sounding.astype(np.float64)).reshape(batch, new, len(_DECAYS), 24)
-    scale = (sums[:, :, 1] @ _SCALE_FIT).argmax(-1)
+def _profile(earlier: Ints, root: Ints, new: int) -> tuple[NDArray[np.float32], Ints]:
+    batch, reach, _ = earlier.shape
+    sums = (decay_weights(new, reach) @ sounding(earlier).astype(np.float64)).reshape(batch, new, len(DECAYS), -1)
+    scale = (sums[:, :, 1] @ SCALE_FIT).argmax(-1)
     shares = (sums / (sums[..., 12:].sum(-1, keepdims=True) + 1)).reshape(-1, PROFILE_SIZE)
-    return pick(shares.astype(np.float32), _PROFILE_FROM[root.ravel()]), scale
+    return pick(shares.astype(np.float32), PROFILE_FROM[root.ravel()]), scale

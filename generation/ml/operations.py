@@ -5,6 +5,7 @@ and serves on these: a step is hundreds of tiny operations, each about five time
 that only serves never imports torch. Indices are NumPy integers in both.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -62,12 +63,17 @@ def columns(table: Floats, indices: Ints) -> Floats:
 
 def pick(x: Floats, indices: Ints) -> Floats:
     """From each row of [N, values], the values at its [N, count] indices."""
-    return x[np.arange(len(x))[:, None], indices]
+    return x.take(indices + _row_starts(*x.shape))
+
+
+@lru_cache(maxsize=1024)
+def _row_starts(rows: int, width: int) -> Ints:
+    return np.arange(rows)[:, None] * width
 
 
 def tally(weights: Floats, indices: Ints, size: int) -> Floats:
     """[N, size] sums of each row's [N, T] weights, by their [N, T] indices."""
-    places = indices + np.arange(0, len(weights) * size, size)[:, None]
+    places = indices + _row_starts(len(weights), size)
     return np.bincount(places.ravel(), weights.ravel(), len(weights) * size).astype(np.float32).reshape(-1, size)
 
 

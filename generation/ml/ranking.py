@@ -1,12 +1,27 @@
 """The likeliest whole chords, found field by field."""
 
+from typing import NamedTuple
+
 import numpy as np
+
+from generation.music.chords import Chord
 
 from .encoding import Ints
 from .operations import Floats, pick
 from .readout import CHORD_FIELDS, Prediction, Readout
 
 _SPARE_WIDTH = 8
+
+
+class Suggestion(NamedTuple):
+    chord: Chord
+    probability: float
+
+
+def divergence(one: Prediction, other: Prediction) -> Floats:
+    """[N] KL(one ‖ other) in nats, over the next chord's class."""
+    ours, theirs = one.going_on(), other.going_on()
+    return np.maximum(np.vecdot(np.exp(ours), ours - theirs), 0)
 
 
 def best(scores: Floats, count: int) -> tuple[Floats, Ints]:
@@ -22,18 +37,16 @@ def rank_of(scores: Floats, truth: Ints) -> Ints:
     return ((scores > right) | (scores == right) & (np.arange(scores.shape[1]) < truth[:, None])).sum(1)
 
 
-def likeliest(readout: Readout, prediction: Prediction, top: int, classes: Ints | None = None) -> tuple[Ints, Floats]:
+def likeliest(readout: Readout, prediction: Prediction, top: int) -> tuple[Ints, Floats]:
     """The [N, top, fields] likeliest chords and their [N, top] log probabilities, given that the piece goes on.
 
-    With [N] `classes`, only chords of that class. The ranking is exact: a chord is never likelier than its first
-    fields, so the beam is widened until nothing that it dropped could have made the list.
+    The ranking is exact: a chord is never likelier than its first fields, so the beam is widened until nothing
+    that it dropped could have made the list.
     """
     first, width = prediction.going_on(), top + _SPARE_WIDTH
     pieces = np.arange(len(first))[:, None]
     while True:
-        scores, places = (
-            best(first, width + 1) if classes is None else (pick(first, classes[:, None]), classes[:, None])
-        )
+        scores, places = best(first, width + 1)
         known, dropped = places[..., None], [scores[:, width:]]
         for _ in CHORD_FIELDS:
             extended = scores[:, :width, None] + readout.next_field(prediction, known[:, :width])

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from . import operations
 from .adapters import Adapter
+from .config import CLASS_RECALLS, DETAIL_RECALLS, DETAIL_WIDTH, EXPANSION
 from .encoding import (
     BASS,
     BOUNDARY,
@@ -29,11 +30,7 @@ from .encoding import (
 )
 from .operations import Array, Floats
 
-CLASS_RECALLS = 4
-# One for a chord's tones and bass, one for its length.
-DETAIL_RECALLS = 2
 CHORD_FIELDS = (TENSIONS, FRAME, BASS)
-DETAIL_WIDTH = 96
 # The detail table's rows: a class seen from the root, the scale and each kind of anchor; then each field.
 _FIELD_ROWS = 5 * CLASS_COUNT + np.cumsum([0, *(FIELD_SIZES[field] for field in CHORD_FIELDS)])
 _TENSIONS_MASK = np.where(VALID.any(-1), 0, -1e4).astype(np.float32)
@@ -45,7 +42,11 @@ def readout_shapes(width: int) -> dict[str, tuple[int, ...]]:
     heads = {"head": (width, 3 * CLASS_COUNT + CLASS_RECALLS + DETAIL_WIDTH)}
     # A field has one more output than values: the gate on what is recalled.
     heads |= {f"field{field}": (DETAIL_WIDTH, size + 1) for field, size in FIELD_SIZES.items()}
-    shapes: dict[str, tuple[int, ...]] = {"last.up": (width, 3 * width), "last.down": (3 * width, width), **heads}
+    shapes: dict[str, tuple[int, ...]] = {
+        "last.up": (width, EXPANSION * width),
+        "last.down": (EXPANSION * width, width),
+        **heads,
+    }
     return (
         shapes
         | {f"{name}.bias": shape[1:] for name, shape in heads.items()}

@@ -12,8 +12,8 @@ from generation.music.prompts import NO_PROMPT, Prompt
 from .adapters import Adapter
 from .encoding import COLUMNS, LENGTH, Conditioning, Ints, decode_chord, encode
 from .operations import Floats
+from .ranking import divergence
 from .readout import CHORD_FIELDS, HiddenStates, Prediction, Readout
-from .suggesting import divergence
 from .transformer import ChordTransformer, KVCache
 
 # Choices under this share of the likeliest are never drawn: the far tail is mostly errors in the corpus.

@@ -1,6 +1,6 @@
 """The decoder-only transformer behind suggestion, generation and styles.
 
-`read` takes rows in and gives an `HiddenStates` on what follows each; `readout` turns hidden states into probabilities.
+`read` takes rows in and gives `HiddenStates` on what follows each; `readout` turns hidden states into probabilities.
 Shapes: B pieces, Q new positions, T positions in reach, N = B * Q, D width.
 """
 
@@ -13,23 +13,19 @@ from typing import NamedTuple
 import numpy as np
 
 from . import operations
+from .config import CLASS_RECALLS, EXPANSION, HISTORY, RECALL_WIDTH, RECALLS, SCORE_LIMIT, WINDOW
 from .encoding import BOUNDARY, CHORD_CLASS, CLASS_COUNT, COLUMNS, END, SEEN_FROM, Conditioning, Ints
 from .features import (
-    HISTORY,
     PAIR_SIZES,
     PROFILE_SIZE,
     TOKEN_COUNT,
-    WINDOW,
     ConditioningBatch,
     Features,
     distances,
     features,
 )
 from .operations import Array, Floats
-from .readout import CLASS_RECALLS, DETAIL_RECALLS, HiddenStates, Readout, readout_shapes
-
-_RECALLS = CLASS_RECALLS + DETAIL_RECALLS
-_RECALL_WIDTH = 16
+from .readout import HiddenStates, Readout, readout_shapes
 
 
 @dataclass(frozen=True)
@@ -47,9 +43,9 @@ class ModelConfig:
             shapes |= {f"{layer}.attend": (width, 3 * width), f"{layer}.mix": (width, width)}
         # The last layer's feed-forward is in the readout, where styles adapt it.
         for layer in range(self.layers - 1):
-            shapes |= {f"{layer}.up": (width, 3 * width), f"{layer}.down": (3 * width, width)}
-        shapes["recall"] = (width, 2 * _RECALLS * _RECALL_WIDTH)
-        shapes |= {f"{index}.likeness": (_RECALLS, size) for index, size in enumerate(PAIR_SIZES)}
+            shapes |= {f"{layer}.up": (width, EXPANSION * width), f"{layer}.down": (EXPANSION * width, width)}
+        shapes["recall"] = (width, 2 * RECALLS * RECALL_WIDTH)
+        shapes |= {f"{index}.likeness": (RECALLS, size) for index, size in enumerate(PAIR_SIZES)}
         return shapes | readout_shapes(width)
 
 
@@ -73,7 +69,7 @@ class KVCache(NamedTuple):
 
 
 @lru_cache(maxsize=2 * WINDOW)
-def _attention_bias(new: int, reach: int, heads: int) -> Floats:
+def attention_bias(new: int, reach: int, heads: int) -> Floats:
     """[1, heads, Q, T]: causal, windowed, and fading with distance at each head's own rate (ALiBi)."""
     back = distances(new, reach)
     slopes = np.geomspace(0.5, 0.005, heads)[:, None, None]
@@ -106,7 +102,7 @@ class ChordTransformer:
         ops, weights, (batch, new, _) = self.ops, self.weights, rows.shape
         history, total = np.concatenate([kv_cache.rows, rows], 1), kv_cache.total + new
         seen = features(history, new, total, kv_cache.conditioned)
-        bias = ops.array(_attention_bias(new, seen.earlier.shape[1], self.config.heads))
+        bias = ops.array(attention_bias(new, seen.earlier.shape[1], self.config.heads))
         old = kv_cache.caches or [None] * (self.config.layers + 1)
 
         embedded = ops.sum_rows(weights["tokens"], seen.tokens, self.config.dropout)
@@ -153,13 +149,13 @@ class ChordTransformer:
         Returns the [N, heads, T] weights, and the keys to cache.
         """
         ops, (batch, new, reach) = self.ops, seen.pairs[0].shape
-        projected = (x @ self.weights["recall"]).reshape(batch, new, 2 * _RECALLS, _RECALL_WIDTH)
-        query, keys = projected[:, :, :_RECALLS] / _RECALL_WIDTH**0.5, projected[:, :, _RECALLS:]
+        projected = (x @ self.weights["recall"]).reshape(batch, new, 2 * RECALLS, RECALL_WIDTH)
+        query, keys = projected[:, :, :RECALLS] / RECALL_WIDTH**0.5, projected[:, :, RECALLS:]
         if cache is not None:
             keys = ops.concatenate([cache, keys], 1)
         scores = query.swapaxes(1, 2) @ keys.swapaxes(1, 2).swapaxes(2, 3)  # [B, heads, Q, T]
         for index, pair in enumerate(seen.pairs):
             scores = scores + ops.columns(self.weights[f"{index}.likeness"], pair).swapaxes(0, 1)
         recallable = (distances(new, reach) >= 0) & (seen.earlier[:, None, None, :, CHORD_CLASS] != BOUNDARY)
-        weights = ops.exp(ops.clip(scores, 20)) * ops.array(recallable.astype(np.float32))
-        return weights.swapaxes(1, 2).reshape(-1, _RECALLS, reach), keys
+        weights = ops.exp(ops.clip(scores, SCORE_LIMIT)) * ops.array(recallable.astype(np.float32))
+        return weights.swapaxes(1, 2).reshape(-1, RECALLS, reach), keys

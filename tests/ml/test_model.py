@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import torch
 
+from generation.ml.config import WINDOW
 from generation.ml.encoding import BOUNDARY, END, VALID, Conditioning, decode_chord, encode, encode_chord, timeline
-from generation.ml.features import WINDOW
 from generation.ml.readout import HiddenStates
 from generation.ml.sampling import sample_lead_ins
-from generation.ml.suggesting import Listener, read_chords, suggest
+from generation.ml.suggesting import read_chords, suggest
 from generation.ml.training import torch_operations
 from generation.ml.transformer import ChordTransformer, KVCache, ModelConfig
 from generation.ml.weights import base_model
@@ -97,18 +97,6 @@ def test_a_short_list_is_the_head_of_a_long_one_and_probabilities_add_up():
         assert [each.chord for each in short] == [each.chord for each in long[:5]]
         assert len({each.chord for each in long}) == 400
         assert 0.8 < sum(each.probability for each in long) <= 1
-
-
-def test_a_listener_agrees_with_suggest_and_groups_near_twins():
-    chords = chords_of("Cmaj7 Cmaj7 A7b9 Dm9")
-    listener = Listener(base_model())
-    for chord, expected in zip(chords, suggest(base_model(), chords, 5, each=True), strict=True):
-        listener.hear(chord)
-        assert [each.chord for each in listener.chords(5)] == [each.chord for each in expected]
-    ideas = listener.ideas(5).ranked
-    assert len({(idea.chord.root.pitch_class, idea.chord.family) for idea in ideas}) == 5
-    assert {(str(twin.chord.root), twin.chord.family) for twin in ideas[0].variants} == {("G", "7")}
-    assert sum(twin.probability for twin in ideas[0].variants) <= ideas[0].probability
 
 
 @pytest.mark.parametrize(

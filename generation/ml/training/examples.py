@@ -27,8 +27,8 @@ from generation.music.prompts import (
     role_of,
 )
 
+from ..config import WINDOW
 from ..encoding import Conditioning, Ints, PlannedSection, bar_eighths, encode, in_bars, timeline
-from ..features import WINDOW
 
 _PHRASE_MEASURES = (*[4] * 8, *[8] * 20, *[12] * 4, *[16] * 10, *[32] * 3, *range(1, 17), 20, 24, 48, 64)
 _PHRASE_CHORDS = 2 * WINDOW
