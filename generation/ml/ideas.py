@@ -9,8 +9,8 @@ import numpy as np
 
 from generation.music.qualities import FAMILIES
 
-from .encoding import BOUNDARY, CHORD_CLASS, FAMILY_COUNT, Ints
-from .operations import Floats, pick
+from .encoding import BASS, BOUNDARY, FAMILY_COUNT, Ints
+from .operations import Floats, pick, row_starts
 from .readout import CHORD_FIELDS, Prediction, Readout
 
 _KIN = (
@@ -23,11 +23,12 @@ _KIND_OF_FAMILY = np.array([next(kind for kind, kin in enumerate(_KIN) if family
 _ROOTS, _FAMILIES = np.divmod(np.arange(BOUNDARY), FAMILY_COUNT)
 IDEA_OF_CLASS = _ROOTS * len(_KIN) + _KIND_OF_FAMILY[_FAMILIES]
 _MEMBERS = np.eye(12 * len(_KIN), dtype=np.float32)[IDEA_OF_CLASS]
-_OWN_FAMILIES = np.where(np.arange(len(_KIN))[:, None] == _KIND_OF_FAMILY, 0, -1e4).astype(np.float32)
-# [ideas, FAMILY_COUNT] the classes on an idea's root, and what keeps the other ideas' out of its ranking.
+# [ideas, FAMILY_COUNT] the classes on an idea's root, and which of them are its own.
 _ON_ROOT = np.arange(BOUNDARY).reshape(12, -1).repeat(len(_KIN), 0)
-_KEPT_OUT = np.tile(_OWN_FAMILIES, (12, 1))
+_IS_OWN = pick(_MEMBERS.T, _ON_ROOT)
 _CLASSES_TRIED = 2
+_PLACES = 512
+_COLUMNS = np.arange(_PLACES, dtype=np.int32)
 
 
 class RankedIdeas(NamedTuple):
@@ -47,22 +48,27 @@ def rank_ideas(readout: Readout, prediction: Prediction, going_on: Floats, top: 
     count, chances = len(going_on), idea_probabilities(going_on)
     ideas = (-chances).argsort(kind="stable")[:, :top]
     classes = _ON_ROOT.take(ideas, 0).reshape(count, -1)
-    scores = pick(going_on, classes).reshape(ideas.size, -1) + _KEPT_OUT.take(ideas.ravel(), 0)
-    places = (-scores).argsort(kind="stable")[:, :_CLASSES_TRIED]
-    scores = pick(scores, places)
-    known = np.zeros((ideas.size, _CLASSES_TRIED, 1 + len(CHORD_FIELDS)), np.int64)
-    known[..., CHORD_CLASS] = pick(classes.reshape(ideas.size, -1), places)
-    each = np.arange(ideas.size)[:, None]
+    # Each row is one idea's beam, and `places` counts through all the rows.
+    beams = np.exp(pick(going_on, classes)).reshape(ideas.size, -1) * _IS_OWN.take(ideas.ravel(), 0)
+    places = _highest(beams, _CLASSES_TRIED).reshape(count, -1)
+    chords = readout.begin(prediction, classes.take(places))
     for field in CHORD_FIELDS:
-        choices = readout.next_field(prediction, known[..., :field].reshape(count, -1, field))
-        extended = (choices.reshape(*scores.shape, -1) + scores[..., None]).reshape(ideas.size, -1)
-        places = extended.argpartition(-variants)[:, -variants:]
-        scores = pick(extended, places)
-        parents, values = np.divmod(places, choices.shape[-1])
-        known = known[each, parents]
-        known[..., field] = values
-    order = (-scores).argsort()
+        logits = readout.field_logits(prediction, chords)
+        choices = np.exp(logits - np.maximum.reduce(logits, 1, keepdims=True))
+        choices *= beams.take(places).reshape(-1, 1) / np.add.reduce(choices, 1, keepdims=True)
+        beams = choices.reshape(ideas.size, -1)
+        places = _highest(beams, variants).reshape(count, -1)
+        parents, values = np.divmod(places, choices.shape[1])
+        if field != BASS:
+            chords = readout.extend(prediction, chords.chosen(parents), values)
+    whole = np.concatenate((chords.known.reshape(-1, BASS).take(parents, 0), values[..., None]), -1)
     shape = (*ideas.shape, variants)
-    return RankedIdeas(
-        ideas, pick(chances, ideas), known[each, order].reshape(*shape, -1), np.exp(pick(scores, order)).reshape(shape)
-    )
+    return RankedIdeas(ideas, pick(chances, ideas), whole.reshape(*shape, -1), beams.take(places).reshape(shape))
+
+
+def _highest(beams: Floats, count: int) -> Ints:
+    """Where each row's highest values stand among all of them, highest first."""
+    # A probability's bits sort as it does, and sorting them with its place in the lowest is far quicker than argsort.
+    keys = beams.view(np.int32) & -_PLACES | _COLUMNS[: beams.shape[1]]
+    keys.sort()
+    return (keys[:, : -count - 1 : -1] & _PLACES - 1) + row_starts(*beams.shape)

@@ -17,6 +17,9 @@ Floats = NDArray[np.float32]
 # Floats, or a torch.Tensor in training.
 Array = Any
 
+# A Python number has to be converted at each call.
+_ZERO = np.zeros((), np.float32)
+
 exp = np.exp
 log1p = np.log1p
 concatenate = np.concatenate
@@ -27,7 +30,7 @@ def array(values: Floats) -> Floats:
 
 
 def relu(x: Floats) -> Floats:
-    return np.maximum(x, 0)
+    return np.maximum(x, _ZERO)
 
 
 def clip(x: Floats, limit: float) -> Floats:
@@ -56,6 +59,11 @@ def sum_rows(table: Floats, indices: Ints, dropout: float = 0.0) -> Floats:
     return np.add.reduce(table.take(indices, 0), 1)
 
 
+def rows(table: Floats, indices: Ints) -> Floats:
+    """[*indices.shape, width]"""
+    return table.take(indices, 0)
+
+
 def columns(table: Floats, indices: Ints) -> Floats:
     """[rows, *indices.shape]"""
     return table.take(indices, 1)
@@ -63,18 +71,19 @@ def columns(table: Floats, indices: Ints) -> Floats:
 
 def pick(x: Floats, indices: Ints) -> Floats:
     """From each row of [N, values], the values at its [N, count] indices."""
-    return x.take(indices + _row_starts(*x.shape))
+    return x.take(indices + row_starts(*x.shape))
 
 
 @lru_cache(maxsize=1024)
-def _row_starts(rows: int, width: int) -> Ints:
+def row_starts(rows: int, width: int) -> Ints:
     return np.arange(rows)[:, None] * width
 
 
 def tally(weights: Floats, indices: Ints, size: int) -> Floats:
-    """[N, size] sums of each row's [N, T] weights, by their [N, T] indices."""
-    places = indices + _row_starts(len(weights), size)
-    return np.bincount(places.ravel(), weights.ravel(), len(weights) * size).astype(np.float32).reshape(-1, size)
+    """[N * K, size] sums of [N, K, T] weights, by their [N, K or 1, T] indices."""
+    starts = row_starts(len(weights) * weights.shape[1], size)
+    places = indices + starts.reshape(*weights.shape[:2], 1)
+    return np.bincount(places.ravel(), weights.ravel(), len(starts) * size).astype(np.float32).reshape(-1, size)
 
 
 def dropout(x: Floats, pieces: int, rate: float) -> Floats:

@@ -33,7 +33,17 @@ from .operations import Array, Floats
 CHORD_FIELDS = (TENSIONS, FRAME, BASS)
 # The detail table's rows: a class seen from the root, the scale and each kind of anchor; then each field.
 _FIELD_ROWS = 5 * CLASS_COUNT + np.cumsum([0, *(FIELD_SIZES[field] for field in CHORD_FIELDS)])
-_TENSIONS_MASK = np.where(VALID.any(-1), 0, -1e4).astype(np.float32)
+_CLASSES = np.arange(CLASS_COUNT)
+_ROOT, _SCALE, _MODE = np.indices((12, 12, 3)).reshape(3, -1)
+_FRAME_PLACES = np.array([12 * 3, 3, 1])
+# For each frame of root, scale and mode: a class's three rows of that table, and its three places among the heads.
+_VIEWS = np.stack(
+    [SEEN_FROM[_ROOT], SEEN_FROM[_SCALE] + CLASS_COUNT, np.tile(_CLASSES + 2 * CLASS_COUNT, (len(_MODE), 1))], 1
+)
+_CLASS_ROWS = (_VIEWS.swapaxes(1, 2) + _MODE[:, None, None] * (0, 0, CLASS_COUNT)).astype(np.int16)
+_VIEWS = _VIEWS.reshape(len(_MODE), -1).astype(np.int16)
+# By class, and by family and tensions: the values that would leave the family are ruled out.
+_TENSIONS_MASK = np.where(VALID.any(-1), 0, -1e4).astype(np.float32)[_CLASSES % FAMILY_COUNT]
 _FRAME_MASK = np.where(VALID, 0, -1e4).astype(np.float32)
 
 
@@ -101,6 +111,18 @@ class Prediction(NamedTuple):
         return operations.log_softmax(self.classes[:, :BOUNDARY])
 
 
+class PartChords(NamedTuple):
+    """Candidates of which the first fields are known."""
+
+    known: Ints  # [N, K, fields]
+    inner: Array  # [N, K, DETAIL_WIDTH]
+    agree: NDArray[np.bool_]  # [N, K, T] the earlier chords that have the same fields
+
+    def chosen(self, candidates: Ints) -> "PartChords":
+        """[N, any] places among all N * K candidates, each at its own position."""
+        return PartChords._make(part.reshape(-1, part.shape[-1]).take(candidates, 0) for part in self)
+
+
 class Readout(NamedTuple):
     weights: Mapping[str, Array]
     ops: ModuleType
@@ -126,49 +148,62 @@ class Readout(NamedTuple):
         heads = x @ weights["head"] + weights["head.bias"]
         if adapter:
             heads = heads + adapter.change("head", ops.concatenate([x, inner], -1))
-        views = np.concatenate([SEEN_FROM[states.frames[:, 0]], SEEN_FROM[states.frames[:, 1]] + CLASS_COUNT], 1)
-        turned = ops.pick(heads, views)
+        turned = ops.pick(heads, _VIEWS.take(states.frames.dot(_FRAME_PLACES), 0)).reshape(-1, 3, CLASS_COUNT)
         gates = heads[:, None, 3 * CLASS_COUNT : 3 * CLASS_COUNT + CLASS_RECALLS] + 0.5
-        logits = (
-            turned[:, :CLASS_COUNT]
-            + turned[:, CLASS_COUNT:]
-            + heads[:, 2 * CLASS_COUNT : 3 * CLASS_COUNT]
-            + (gates @ states.recalled)[:, 0]
-        )
+        logits = turned.sum(1) + (gates @ states.recalled)[:, 0]
         return Prediction(states, ops.log_softmax(logits), heads[:, -DETAIL_WIDTH:], adapter)
 
-    def next_field(self, prediction: Prediction, known: Ints) -> Array:
-        """[N, K, values] log probabilities of the field after the [N, K, fields] that are known."""
-        ops, weights, states = self.ops, self.weights, prediction.states
-        count, candidates, field = known.shape
-        chord_class = known[..., CHORD_CLASS]
-        rows = np.empty((count, candidates, 2 + field), np.int64)
-        rows[..., :2] = SEEN_FROM[states.frames[:, None, :2], known[..., :1]] + (0, CLASS_COUNT)
-        rows[..., 2] = chord_class + (2 + states.frames[:, 2:]) * CLASS_COUNT
-        rows[..., 3:] = known[..., 1:] + _FIELD_ROWS[: field - 1]
-        embedded = ops.sum_rows(weights["details"], rows.reshape(count * candidates, -1))
-        state = ops.relu(embedded.reshape(count, candidates, -1) + prediction.detail[:, None]).reshape(-1, DETAIL_WIDTH)
+    def begin(self, prediction: Prediction, classes: Ints) -> PartChords:
+        """[N, K] classes as chords whose other fields are still to come."""
+        ops, states = self.ops, prediction.states
+        rows = _CLASS_ROWS[states.frames.dot(_FRAME_PLACES)[:, None], classes].reshape(classes.size, -1)
+        inner = ops.sum_rows(self.weights["details"], rows).reshape(*classes.shape, -1) + prediction.detail[:, None]
+        agree = states.earlier[:, None, :, CHORD_CLASS] == classes.astype(np.uint8)[..., None]
+        return PartChords(classes[..., None], inner, agree)
+
+    def extend(self, prediction: Prediction, chords: PartChords, values: Ints) -> PartChords:
+        """With [N, K] values for the next field."""
+        field, values = chords.known.shape[-1], values[..., None]
+        embedded = self.ops.rows(self.weights["details"], values[..., 0] + _FIELD_ROWS[field - 1])
+        agree = chords.agree & (prediction.states.earlier[:, None, :, field] == values.astype(np.uint8))
+        return PartChords(np.concatenate((chords.known, values), -1), chords.inner + embedded, agree)
+
+    def field_logits(self, prediction: Prediction, chords: PartChords) -> Array:
+        """[N * K, values] for the next field."""
+        ops, weights, states, known = self.ops, self.weights, prediction.states, chords.known
+        field = known.shape[-1]
+        state = ops.relu(chords.inner).reshape(-1, DETAIL_WIDTH)
         output = state @ weights[f"field{field}"] + weights[f"field{field}.bias"]
         if prediction.adapter:
             output = output + prediction.adapter.change(f"field{field}", state)
 
         # Tones are recalled from the chords that agree so far; a length, from any chord.
-        agree = np.ones((count, candidates, states.earlier.shape[1]), np.float32)
-        for done in range(field if field != LENGTH else 0):
-            agree *= states.earlier[:, None, :, done] == known[..., done, None]
-        recalled = (states.detail_weights[:, None, int(field == LENGTH)] * ops.array(agree)).reshape(len(state), -1)
-        counts = ops.tally(recalled, states.earlier[..., field].repeat(candidates, 0), FIELD_SIZES[field])
+        agree = np.ones_like(chords.agree) if field == LENGTH else chords.agree
+        recalled = states.detail_weights[:, None, int(field == LENGTH)] * ops.array(agree)
+        counts = ops.tally(recalled, states.earlier[:, None, :, field], FIELD_SIZES[field])
         logits = output[:, :-1] + (output[:, -1:] + 1) * ops.log1p(counts)
         if field == TENSIONS:
-            logits = logits + ops.array(_TENSIONS_MASK[chord_class.ravel() % FAMILY_COUNT])
+            logits = logits + ops.array(_TENSIONS_MASK.take(known.ravel(), 0))
         elif field == FRAME:
-            logits = logits + ops.array(_FRAME_MASK[chord_class.ravel() % FAMILY_COUNT, known[..., TENSIONS].ravel()])
-        return ops.log_softmax(logits).reshape(count, candidates, -1)
+            logits = logits + ops.array(
+                _FRAME_MASK[known[..., CHORD_CLASS].ravel() % FAMILY_COUNT, known[..., TENSIONS].ravel()]
+            )
+        return logits
+
+    def next_field(self, prediction: Prediction, known: Ints) -> Array:
+        """[N, K, values] log probabilities of the field after the [N, K, fields] that are known."""
+        chords = self.begin(prediction, known[..., CHORD_CLASS])
+        for field in range(TENSIONS, known.shape[-1]):
+            chords = self.extend(prediction, chords, known[..., field])
+        return self.ops.log_softmax(self.field_logits(prediction, chords)).reshape(*known.shape[:2], -1)
 
     def field_scores(self, prediction: Prediction, chords: Ints) -> Array:
         """[N, K, fields] log probability of each field of [N, K, fields] chords, given the fields before it."""
-        scores = [self.ops.pick(prediction.classes, chords[..., CHORD_CLASS]).reshape(-1, 1)]
+        ops, classes = self.ops, chords[..., CHORD_CLASS]
+        scores, part = [ops.pick(prediction.classes, classes).reshape(-1, 1)], self.begin(prediction, classes)
         for field in range(TENSIONS, chords.shape[-1]):
-            choices = self.next_field(prediction, chords[..., :field]).reshape(-1, FIELD_SIZES[field])
-            scores.append(self.ops.pick(choices, chords[..., field].reshape(-1, 1)))
-        return self.ops.concatenate(scores, 1).reshape(chords.shape)
+            if field > TENSIONS:
+                part = self.extend(prediction, part, chords[..., field - 1])
+            choices = ops.log_softmax(self.field_logits(prediction, part))
+            scores.append(ops.pick(choices, chords[..., field].reshape(-1, 1)))
+        return ops.concatenate(scores, 1).reshape(chords.shape)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from . import features
 from .config import CLASS_RECALLS, FARTHEST_BARS, LATEST_POSITION, RECALL_WIDTH, RECALLS, SCORE_LIMIT, WINDOW
 from .encoding import BOUNDARY, CHORD_CLASS, CLASS_COUNT, END, FAMILY_COUNT, SEEN_FROM, Conditioning, Ints, encode
-from .operations import Floats
+from .operations import Floats, relu, tally
 from .readout import HiddenStates
 from .transformer import ChordTransformer, KVCache, attention_bias
 
@@ -143,17 +143,14 @@ class Stepper:
             x = x + self._attend(_unit(x).dot(attend), [each[layer] for each in pairs], bias).dot(mix)
             if layer < len(self.feed_forward):
                 up, down = self.feed_forward[layer]
-                x += np.maximum(_unit(x).dot(up), _ZERO).dot(down)
+                x += relu(_unit(x).dot(up)).dot(down)
 
         weights = self._recall(_unit(x), recall_keys, patterns)
         weights *= rows[:, None, :, _CLASS] != BOUNDARY
         classes = rows.swapaxes(1, 2).take(_RECALLED_COLUMNS, 1)
         classes[:, -1] += frames[:, :1] * FAMILY_COUNT
-        bins = _class_bins(len(pieces))
-        counts = np.bincount(
-            (classes % BOUNDARY + bins).ravel(), weights[:, :CLASS_RECALLS].ravel(), bins.size * CLASS_COUNT
-        )
-        recalled = np.log1p(counts, dtype=np.float32).reshape(-1, CLASS_RECALLS, CLASS_COUNT)
+        counts = tally(weights[:, :CLASS_RECALLS], classes % BOUNDARY, CLASS_COUNT)
+        recalled = np.log1p(counts).reshape(-1, CLASS_RECALLS, CLASS_COUNT)
         earlier, ahead = rows[..., :END].astype(np.uint8), np.zeros(len(pieces), np.int64)
         return HiddenStates(x, embedded, recalled, weights[:, CLASS_RECALLS:], frames, earlier, ahead)
 
@@ -215,16 +212,8 @@ class Stepper:
         return np.exp(np.minimum(np.maximum(scores, -SCORE_LIMIT), SCORE_LIMIT))
 
 
-_ZERO = np.zeros((), np.float32)
-
-
 def _unit(x: Floats) -> Floats:
     return x / np.sqrt(np.vecdot(x, x))[:, None]
-
-
-@lru_cache(maxsize=64)
-def _class_bins(pieces: int) -> Ints:
-    return np.arange(pieces * CLASS_RECALLS).reshape(pieces, CLASS_RECALLS, 1) * CLASS_COUNT
 
 
 @lru_cache(maxsize=2)

@@ -122,10 +122,7 @@ class ChordTransformer:
         # The last class head recalls moves, and so finds repeats in another key.
         classes = earlier[:, None, :, CHORD_CLASS].repeat(CLASS_RECALLS, 1)
         classes[:, -1] = SEEN_FROM[-seen.frames[:, :1] % 12, seen.moves.repeat(new, 0)]
-        reach = earlier.shape[1]
-        counts = ops.tally(
-            recall_weights[:, :CLASS_RECALLS].reshape(-1, reach), classes.reshape(-1, reach), CLASS_COUNT
-        )
+        counts = ops.tally(recall_weights[:, :CLASS_RECALLS], classes, CLASS_COUNT)
         recalled = ops.log1p(counts).reshape(-1, CLASS_RECALLS, CLASS_COUNT)
         ahead = np.tile(np.arange(new)[::-1], batch)
         states = HiddenStates(x, embedded, recalled, recall_weights[:, CLASS_RECALLS:], seen.frames, earlier, ahead)

@@ -39,7 +39,11 @@ def attend(query: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
 
 def sum_rows(table: Tensor, indices: Ints, dropout: float = 0.0) -> Tensor:
     kept = functional.dropout(table.new_ones(indices.shape), dropout) if dropout else None
-    return functional.embedding_bag(array(indices), table, mode="sum", per_sample_weights=kept)
+    return functional.embedding_bag(array(indices).long(), table, mode="sum", per_sample_weights=kept)
+
+
+def rows(table: Tensor, indices: Ints) -> Tensor:
+    return functional.embedding(array(indices), table)
 
 
 def columns(table: Tensor, indices: Ints) -> Tensor:
@@ -47,11 +51,12 @@ def columns(table: Tensor, indices: Ints) -> Tensor:
 
 
 def pick(x: Tensor, indices: Ints) -> Tensor:
-    return x.gather(1, array(indices))
+    return x.gather(1, array(indices).long())
 
 
 def tally(weights: Tensor, indices: Ints, size: int) -> Tensor:
-    return weights.new_zeros(len(weights), size).scatter_add_(1, array(indices).long(), weights)
+    places = array(indices).long().expand_as(weights)
+    return weights.new_zeros(*weights.shape[:2], size).scatter_add_(2, places, weights).view(-1, size)
 
 
 def dropout(x: Tensor, pieces: int, rate: float) -> Tensor:
