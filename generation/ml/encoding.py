@@ -32,6 +32,7 @@ MAX_LENGTH = 32
 # TENSIONS and FRAME flip these tones of the family's plain chord, so between them they reach every set of tones.
 _TENSION_TONES, _FRAME_TONES = (1, 2, 3, 5, 6, 8, 9), (0, 4, 7, 10, 11)
 FIELD_SIZES = {TENSIONS: 2 ** len(_TENSION_TONES), FRAME: 2 ** len(_FRAME_TONES), BASS: 12, LENGTH: MAX_LENGTH}
+PLACE_VALUES = np.cumprod([1, CLASS_COUNT, *FIELD_SIZES.values()])
 
 _FAMILY_NAMES = tuple(FAMILIES)
 _METERS = (Meter(4, 4), Meter(3, 4), Meter(6, 8), Meter(2, 4), Meter(2, 2), Meter(12, 8), Meter(5, 4))
@@ -181,6 +182,15 @@ def _decode(root: int, tones: int, bass: int) -> Chord:
 def decode_chord(row: Sequence[int] | Ints, anchor: int) -> Chord:
     root, family = divmod(int(row[CHORD_CLASS]), FAMILY_COUNT)
     return _decode((root + anchor) % 12, int(TONES[family, row[TENSIONS], row[FRAME]]), int(row[BASS]))
+
+
+def whole_codes(rows: Ints) -> Ints:
+    """One number for each row's chord, with its tones and bass."""
+    return rows[..., :LENGTH] @ PLACE_VALUES[:LENGTH]
+
+
+def decode_whole(code: int, anchor: int) -> Chord:
+    return decode_chord(code % PLACE_VALUES[1 : LENGTH + 1] // PLACE_VALUES[:LENGTH], anchor)
 
 
 def encode(chords: Sequence[Chord], anchor: int, onsets: Sequence[int] | Ints | None = None) -> Ints:

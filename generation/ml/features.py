@@ -34,12 +34,14 @@ from .encoding import (
     FRAME,
     LENGTH,
     MAX_LENGTH,
+    PLACE_VALUES,
     PROMPT_SIZES,
     SEEN_FROM,
     TENSIONS,
     TONES,
     Conditioning,
     Ints,
+    whole_codes,
 )
 from .operations import pick
 
@@ -84,7 +86,6 @@ CHORD_OFFSETS, TIME_OFFSETS, HISTORY_OFFSETS, PROMPT_OFFSETS = np.split(
 )
 TOKEN_COUNT = sum(_TOKEN_SIZES)
 
-_PLACE_VALUES = np.cumprod([1, CLASS_COUNT, *FIELD_SIZES.values()])
 # For each decay, twelve tones and twelve roots.
 PROFILE_SIZE = len(DECAYS) * 2 * 12
 _PITCHES = np.arange(12)
@@ -193,11 +194,6 @@ def features(rows: Ints, new: int, total: int, conditioned: ConditioningBatch) -
     return Features(tokens, profile, frames.reshape(-1, 3), pairs, earlier, earlier_moves)
 
 
-def whole_codes(rows: Ints) -> Ints:
-    """One number for each row's chord, with its tones and bass."""
-    return rows[..., :LENGTH] @ _PLACE_VALUES[:LENGTH]
-
-
 def sounding(rows: Ints) -> Ints:
     """[..., 2 * 12] for each row, which tones sound and which is the root, from the anchor."""
     roots, families = np.divmod(rows[..., CHORD_CLASS], FAMILY_COUNT)
@@ -209,7 +205,7 @@ def sounding(rows: Ints) -> Ints:
 
 def _match_patterns(rows: Ints, moves: Ints, timed: NDArray[np.bool_], new: int) -> NDArray[np.uint16]:
     """[3, B, Q, T] patterns for the same classes, the same moves in any key, and the very same chords and lengths."""
-    whole = whole_codes(rows) + timed * rows[..., LENGTH] * _PLACE_VALUES[LENGTH]
+    whole = whole_codes(rows) + timed * rows[..., LENGTH] * PLACE_VALUES[LENGTH]
     codes = np.stack([rows[..., CHORD_CLASS], moves, whole])
     present = codes[:, :, -(new + LONGEST_RUN - 1) :, None]
     bits = ((present == codes[:, :, None, :-1]) & (present != BOUNDARY)).astype(np.uint16)

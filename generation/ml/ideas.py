@@ -9,7 +9,7 @@ import numpy as np
 
 from generation.music.qualities import FAMILIES
 
-from .encoding import BASS, BOUNDARY, FAMILY_COUNT, Ints
+from .encoding import BASS, BOUNDARY, FAMILY_COUNT, PLACE_VALUES, Ints
 from .operations import Floats, pick, row_starts
 from .readout import CHORD_FIELDS, Prediction, Readout
 
@@ -27,14 +27,14 @@ _MEMBERS = np.eye(12 * len(_KIN), dtype=np.float32)[IDEA_OF_CLASS]
 _ON_ROOT = np.arange(BOUNDARY).reshape(12, -1).repeat(len(_KIN), 0)
 _IS_OWN = pick(_MEMBERS.T, _ON_ROOT)
 _CLASSES_TRIED = 2
-_PLACES = 512
-_COLUMNS = np.arange(_PLACES, dtype=np.int32)
+_COLUMNS = np.arange(512, dtype=np.int32)
+_LOW_BITS, _HIGH_BITS = np.array(_COLUMNS[-1]), np.array(~_COLUMNS[-1])
 
 
 class RankedIdeas(NamedTuple):
     ideas: Ints  # [N, I]
     probabilities: Floats  # [N, I]
-    variants: Ints  # [N, I, V, fields] likeliest first
+    variants: Ints  # [N, I, V] as `whole_codes`, likeliest first
     variant_probabilities: Floats  # [N, I, V]
 
 
@@ -61,14 +61,15 @@ def rank_ideas(readout: Readout, prediction: Prediction, going_on: Floats, top: 
         parents, values = np.divmod(places, choices.shape[1])
         if field != BASS:
             chords = readout.extend(prediction, chords.chosen(parents), values)
-    whole = np.concatenate((chords.known.reshape(-1, BASS).take(parents, 0), values[..., None]), -1)
+    codes = chords.known.dot(PLACE_VALUES[:BASS]).take(parents) + values * PLACE_VALUES[BASS]
     shape = (*ideas.shape, variants)
-    return RankedIdeas(ideas, pick(chances, ideas), whole.reshape(*shape, -1), beams.take(places).reshape(shape))
+    return RankedIdeas(ideas, pick(chances, ideas), codes.reshape(shape), beams.take(places).reshape(shape))
 
 
 def _highest(beams: Floats, count: int) -> Ints:
     """Where each row's highest values stand among all of them, highest first."""
     # A probability's bits sort as it does, and sorting them with its place in the lowest is far quicker than argsort.
-    keys = beams.view(np.int32) & -_PLACES | _COLUMNS[: beams.shape[1]]
+    keys = beams.view(np.int32) & _HIGH_BITS
+    keys |= _COLUMNS[: beams.shape[1]]
     keys.sort()
-    return (keys[:, : -count - 1 : -1] & _PLACES - 1) + row_starts(*beams.shape)
+    return (keys[:, : -count - 1 : -1] & _LOW_BITS) + row_starts(*beams.shape)

@@ -9,8 +9,8 @@
 """
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ from generation.music.prompts import NO_PROMPT, Prompt
 
 from .adapters import Adapter
 from .config import WINDOW
-from .encoding import CHORD_CLASS, Conditioning, decode_chord, encode_chord
+from .encoding import CHORD_CLASS, Conditioning, decode_whole, encode_chord
 from .ideas import idea_probabilities, rank_ideas
 from .operations import Floats, pick
 from .ranking import Suggestion, divergence
@@ -167,21 +167,22 @@ def _ideas(listeners: Sequence[Listener], adapter: Adapter | None, top: int) -> 
     found = []
     for listener, expected, novelty, *its_parts in zip(listeners, going_on, novelties, *parts, strict=True):
         listener._expected = adapter, expected
-        anchor, key, last = listener._anchor, listener.prompt.key, listener._piece.trail.latest[0]
-        ideas = []
-        for probability, base_probability, rows, chances in zip(*its_parts, strict=True):
+        spelled, last, ideas = _spellings(listener._anchor, listener.prompt.key), listener._piece.trail.last_code, []
+        for probability, base_probability, codes, chances in zip(*its_parts, strict=True):
             # Repeats are merged in what the model learned from, so the last chord is never its own successor.
-            twins = [
-                Suggestion(_spelled(row, anchor, key), p)
-                for row, p in zip(map(tuple, rows), chances, strict=True)
-                if row != last
-            ]
-            ideas.append(Idea(twins[0].chord, probability, base_probability, twins[:_VARIANTS]))
+            dropped = codes.index(last) if last in codes else _VARIANTS
+            del codes[dropped], chances[dropped]
+            twins = list(map(Suggestion, map(spelled, codes), chances))
+            ideas.append(Idea(twins[0].chord, probability, base_probability, twins))
         found.append(Ideas(ideas, novelty))
     return found
 
 
-@lru_cache(maxsize=2**16)
-def _spelled(row: Fields, anchor: int, key: Key | None) -> Chord:
-    chord = decode_chord(row, anchor)
-    return key.spell(chord) if key else chord
+@cache
+def _spellings(anchor: int, key: Key | None) -> Callable[[int], Chord]:
+    @lru_cache(maxsize=2048)
+    def spelled(code: int) -> Chord:
+        chord = decode_whole(code, anchor)
+        return key.spell(chord) if key else chord
+
+    return spelled

@@ -5,7 +5,7 @@ and serves on these: a step is hundreds of tiny operations, each about five time
 that only serves never imports torch. Indices are NumPy integers in both.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,9 @@ Floats = NDArray[np.float32]
 Array = Any
 
 # A Python number has to be converted at each call.
-_ZERO = np.zeros((), np.float32)
+_ZERO, _EPSILON = np.array(0, np.float32), np.array(1e-6, np.float32)
+# From this many tallies over the same indices, one product is quicker than counting.
+_SHARED_TALLIES = 8
 
 exp = np.exp
 log1p = np.log1p
@@ -39,7 +41,12 @@ def clip(x: Floats, limit: float) -> Floats:
 
 def normalise(x: Floats) -> Floats:
     """To a root mean square of one."""
-    return x / np.sqrt(np.vecdot(x, x)[..., None] / x.shape[-1] + 1e-6)
+    return x / np.sqrt(np.vecdot(x, x)[..., None] * _reciprocal(x.shape[-1]) + _EPSILON)
+
+
+@cache
+def _reciprocal(count: int) -> Floats:
+    return np.array(1 / count, np.float32)
 
 
 def log_softmax(x: Floats) -> Floats:
@@ -81,9 +88,16 @@ def row_starts(rows: int, width: int) -> Ints:
 
 def tally(weights: Floats, indices: Ints, size: int) -> Floats:
     """[N * K, size] sums of [N, K, T] weights, by their [N, K or 1, T] indices."""
+    if weights.shape[1] >= _SHARED_TALLIES * indices.shape[1]:
+        return (weights @ _one_hot(size).take(indices[:, 0], 0)).reshape(-1, size)
     starts = row_starts(len(weights) * weights.shape[1], size)
     places = indices + starts.reshape(*weights.shape[:2], 1)
     return np.bincount(places.ravel(), weights.ravel(), len(starts) * size).astype(np.float32).reshape(-1, size)
+
+
+@cache
+def _one_hot(size: int) -> Floats:
+    return np.eye(size, dtype=np.float32)
 
 
 def dropout(x: Floats, pieces: int, rate: float) -> Floats:

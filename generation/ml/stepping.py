@@ -14,7 +14,18 @@ from numpy.typing import NDArray
 
 from . import features
 from .config import CLASS_RECALLS, FARTHEST_BARS, LATEST_POSITION, RECALL_WIDTH, RECALLS, SCORE_LIMIT, WINDOW
-from .encoding import BOUNDARY, CHORD_CLASS, CLASS_COUNT, END, FAMILY_COUNT, SEEN_FROM, Conditioning, Ints, encode
+from .encoding import (
+    BOUNDARY,
+    CHORD_CLASS,
+    CLASS_COUNT,
+    END,
+    FAMILY_COUNT,
+    SEEN_FROM,
+    Conditioning,
+    Ints,
+    encode,
+    whole_codes,
+)
 from .operations import Floats, relu, tally
 from .readout import HiddenStates
 from .transformer import ChordTransformer, KVCache, attention_bias
@@ -49,6 +60,10 @@ class Trail(NamedTuple):
     def empty(cls) -> "Trail":
         return cls(_row(START, 0).repeat(1 + WINDOW, 0), np.zeros((WINDOW, 3), np.uint16), (START,) * 4, 0)
 
+    @property
+    def last_code(self) -> int:
+        return self.rows.item(-1, _WHOLE)
+
     def then(self, chord: Fields) -> "Trail":
         row = _row(chord, _root(self.latest[0]))
         rows, patterns = np.concatenate((self.rows[1:], row)), self.patterns
@@ -64,7 +79,7 @@ def _root(chord: Fields) -> int:
 @lru_cache(maxsize=8192)
 def _row(chord: Fields, root_before: int) -> NDArray[np.int32]:
     fields = np.array([[*chord, 0]])
-    codes = [features.whole_codes(fields)[0], chord[CHORD_CLASS], _SEEN_FROM[root_before][chord[CHORD_CLASS]]]
+    codes = [whole_codes(fields)[0], chord[CHORD_CLASS], _SEEN_FROM[root_before][chord[CHORD_CLASS]]]
     return np.array([[*fields[0], *codes, *features.sounding(fields)[0]]], np.int32)
 
 
@@ -213,6 +228,8 @@ class Stepper:
 
 
 def _unit(x: Floats) -> Floats:
+    if len(x) == 1:
+        return x * float(np.vdot(x, x)) ** -0.5
     return x / np.sqrt(np.vecdot(x, x))[:, None]
 
 
