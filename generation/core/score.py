@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from generation.music.arrangement import Arrangement, arrange
-from generation.music.band.instruments import INSTRUMENTS
+from generation.music.band.instruments import INSTRUMENTS, PANS
 from generation.music.midi.clock import Clock, Times
 from generation.music.names import chord_names
 from generation.music.progression import BEAT_TOLERANCE, Bar, Progression
@@ -74,6 +74,7 @@ def score(
                 "label": part.capitalize() if part in ("melody", "arpeggio") else INSTRUMENTS[instrument].label,
                 "instrument": instrument,
                 "level": levels.get(part, 100),
+                "pan": PANS.get(part, 0),
                 "muted": part in arrangement.muted,
             }
             for part, instrument in arrangement.instruments.items()

@@ -1,72 +1,119 @@
-// A sampler. The server renders notes from the site's SoundFont into one WAV an instrument;
-// they are fetched and decoded ahead of the first gesture, so playing never waits for the network.
+// @ts-check
+// A sampler, and the one audio clock. A part without a named instrument is a piano, an upright bass or the drum kit.
+import { fetchSamples, loadedSample } from "./sound-samples.js";
 
 const MASTER_GAIN = 2.4; // General MIDI synthesisers leave a great deal of headroom.
-const RELEASE_SECONDS = { piano: 0.07, bass: 0.04 };
+const ROOM = { seconds: 1.4, gain: 0.16 };
 const WOOD_BLOCKS = { high: 76, low: 77 };
+const PLAIN_INSTRUMENTS = { bass: "upright-bass", drums: "drums" };
+// What `preload` fetches, likeliest first.
+const USUAL_PITCHES = { piano: [60, 64, 68, 56, 48, 52, 72, 44, 40, 76, 36, 80, 84], "upright-bass": [36, 32, 40, 28, 44], drums: [76, 77] };
+const PATIENCE_SECONDS = 0.6;
 
-const loading = new Map();
-const instruments = new Map();
+/** @typedef {{ node: AudioNode, setLevel(gain: number): void }} Channel */
+
 const heldNotes = new Map();
-let context, output;
+/** @type {{ context: AudioContext, output: GainNode } | undefined} */
+let graph;
 let chordStops = [];
 
-const instrumentOf = (track) => (track === "bass" || track === "drums" ? track : "piano");
+export const plainInstrument = (part) => PLAIN_INSTRUMENTS[part] ?? "piano";
 
-async function load(name) {
-  const response = await fetch(document.querySelector("meta[name=sound-url]").content.replace("piano", name));
-  if (!response.ok) throw new Error(`The ${name} sound could not be loaded.`);
-  // An offline context may decode before any gesture; a live one may not even start.
-  const buffer = await new OfflineAudioContext(1, 1, 48000).decodeAudioData(await response.arrayBuffer());
-  instruments.set(name, { buffer, samples: JSON.parse(response.headers.get("Sample-Layout")) });
-}
-
-/** Resolves once the track's instrument is ready, or has failed to load; the next call then tries again. */
-export function preload(track) {
-  const name = instrumentOf(track);
-  if (!loading.has(name)) loading.set(name, load(name).catch(() => loading.delete(name)));
-  return loading.get(name);
+/** Resolves once a part's usual notes have arrived, or have failed to; the next call then tries again. */
+export function preload(part) {
+  const instrument = plainInstrument(part);
+  return fetchSamples(USUAL_PITCHES[instrument].map((pitch) => ({ instrument, pitch, drum: part === "drums" })));
 }
 
 function audio() {
-  if (!context) {
-    // Without this an iPad's silent switch mutes Web Audio.
-    if (navigator.audioSession) navigator.audioSession.type = "playback";
-    context = new AudioContext({ latencyHint: "interactive" });
-    output = new GainNode(context, { gain: MASTER_GAIN });
-    output.connect(new DynamicsCompressorNode(context, { threshold: -6, knee: 6, ratio: 12 })).connect(context.destination);
+  if (!graph) {
+    // Without this an iPhone's silent switch mutes Web Audio.
+    const { audioSession } = /** @type {{ audioSession?: { type: string } }} */ (navigator);
+    if (audioSession) audioSession.type = "playback";
+    const context = globalThis.earlyAudio ?? new AudioContext({ latencyHint: "interactive" });
+    const output = new GainNode(context, { gain: MASTER_GAIN });
+    const limiter = new DynamicsCompressorNode(context, { threshold: -6, knee: 6, ratio: 12 });
+    output.connect(limiter).connect(context.destination);
+    output.connect(room(context)).connect(new GainNode(context, { gain: ROOM.gain })).connect(limiter);
+    graph = { context, output };
   }
-  if (context.state !== "running") context.resume();
-  return context;
+  if (graph.context.state !== "running") graph.context.resume();
+  return graph;
 }
 
-export const now = () => audio().currentTime;
-
-/** Sounds a note at `when` on the audio clock. Returns a function that releases it early. */
-export function playNote(pitch, { when = 0, duration = Infinity, velocity = 80, track = "chords" } = {}) {
-  const name = instrumentOf(track);
-  const instrument = instruments.get(name);
-  if (!instrument) {
-    preload(track);
-    return () => {};
+/** A reverberation made of noise that darkens as it dies. */
+function room(context) {
+  const length = Math.round(ROOM.seconds * context.sampleRate);
+  const buffer = new AudioBuffer({ length, sampleRate: context.sampleRate, numberOfChannels: 2 });
+  for (const channel of [0, 1]) {
+    const echoes = buffer.getChannelData(channel);
+    for (let at = Math.round(length / 100), smooth = 0; at < length; at++) {
+      smooth += (0.5 - (0.4 * at) / length) * (2 * Math.random() - 1 - smooth);
+      echoes[at] = smooth * Math.exp((-6 * at) / length);
+    }
   }
-  const distance = ([sampled]) => Math.abs(sampled - pitch);
-  const [sampled, offset, length] = instrument.samples.reduce((best, next) => (distance(next) < distance(best) ? next : best));
-  if (name === "drums" && sampled !== pitch) return () => {};
+  return new ConvolverNode(context, { buffer });
+}
 
-  const start = Math.max(when, now());
-  const source = new AudioBufferSourceNode(context, { buffer: instrument.buffer, playbackRate: 2 ** ((pitch - sampled) / 12) });
-  const level = new GainNode(context, { gain: (velocity / 127) ** 2 });
-  source.connect(level).connect(output);
+export const now = () => audio().context.currentTime;
+
+/** The audio-clock time that was leaving the speakers at a `performance.now()` time, such as an event's stamp. */
+export function heardAt(milliseconds) {
+  const { context } = audio();
+  const { contextTime = 0, performanceTime } = context.getOutputTimestamp();
+  if (performanceTime) return contextTime + (milliseconds - performanceTime) / 1000;
+  // Nothing has been put out yet.
+  return context.currentTime + (milliseconds - performance.now()) / 1000;
+}
+
+/** @returns {Channel} A strip of the mixing desk. `pan` runs from -1 to 1. */
+export function channel(pan, gain) {
+  const { context, output } = audio();
+  // A panner shares a mono signal's power between the sides, where a plain connection copies it to both.
+  const node = new GainNode(context, { gain: Math.SQRT2 * gain });
+  node.connect(new StereoPannerNode(context, { pan })).connect(output);
+  return { node, setLevel: (next) => node.gain.setTargetAtTime(Math.SQRT2 * next, context.currentTime, 0.015) };
+}
+
+/**
+ * Sounds a note at `when` on the audio clock. Returns a function that releases it early.
+ * @param {number} pitch
+ * @param {{ when?: number, duration?: number, velocity?: number, track?: string, instrument?: string, through?: Channel }} options
+ * @returns {() => void}
+ */
+export function playNote(pitch, options = {}) {
+  const { when = 0, duration = Infinity, velocity = 80, track = "chords", instrument = plainInstrument(track), through } = options;
+  const { context, output } = audio();
+  const start = Math.max(when, context.currentTime);
+  const wanted = { instrument, pitch, drum: track === "drums" };
+  const sample = loadedSample(wanted);
+  if (!sample) {
+    // A key that is touched is better late than never. A note of the music is not.
+    const deadline = when || start + PATIENCE_SECONDS;
+    let stopped = false;
+    let stop = () => void (stopped = true);
+    fetchSamples([wanted], { urgent: true }).then((arrived) => {
+      if (arrived && !stopped && context.currentTime <= deadline) stop = /** @type {typeof stop} */ (playNote(pitch, options));
+    });
+    return () => stop();
+  }
+
+  const { buffer, loop } = sample;
+  const playbackRate = 2 ** ((pitch - sample.pitch) / 12);
+  const source = new AudioBufferSourceNode(context, { buffer, playbackRate, loop: Boolean(loop), ...loop });
+  const level = new GainNode(context, { gain: sample.gain * (velocity / 127) ** 2 });
+  source.connect(level).connect(through?.node ?? output);
   source.onended = () => level.disconnect();
-  source.start(start, offset, length);
+  source.start(start, sample.onset);
 
+  let end = Infinity;
   const release = (time) => {
-    const fade = RELEASE_SECONDS[name] ?? 0.05;
-    level.gain.setTargetAtTime(0, time, fade);
-    source.stop(time < start ? time : time + 8 * fade);
+    if (time >= end) return;
+    end = time;
+    level.gain.setTargetAtTime(0, time, sample.release);
+    source.stop(time < start ? time : time + 8 * sample.release);
   };
-  if (name !== "drums" && duration < length) release(start + duration);
+  if (!wanted.drum) release(start + duration);
   return () => release(context.currentTime);
 }
 
@@ -89,4 +136,5 @@ export const click = (when, accented = false) =>
   playNote(accented ? WOOD_BLOCKS.high : WOOD_BLOCKS.low, { when, velocity: accented ? 110 : 85, track: "drums" });
 
 for (const gesture of ["pointerup", "keydown"]) addEventListener(gesture, audio, { capture: true, once: true });
-preload("chords");
+// After the page's scores have asked for their own notes.
+setTimeout(() => preload("chords"), 100);

@@ -1,6 +1,6 @@
 from tests.access import EVERYONE, Route
 
 ROUTES = [
-    Route("font", EVERYONE, ("serif",)),
-    Route("sound", EVERYONE, ("bass",)),
+    Route("font", EVERYONE, ("latin", "serif")),
+    Route("sound", EVERYONE, ("upright-bass", 40)),
 ]

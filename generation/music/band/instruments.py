@@ -11,37 +11,36 @@ class Instrument(NamedTuple):
 
     label: str
     program: int
-    compass: range
     held: bool = False
     release: float = 0.07
     kit: bool = False
 
 
-_KEYBOARD, _GUITAR, _BASS, _TUNE, _KIT = range(24, 101), range(40, 85), range(28, 61), range(48, 97), range(35, 83)
-
 INSTRUMENTS = {
-    "piano": Instrument("Piano", 0, _KEYBOARD),
-    "electric-piano": Instrument("Electric piano", 4, _KEYBOARD),
-    "organ": Instrument("Organ", 16, range(36, 97), held=True, release=0.03),
-    "pad": Instrument("Synth pad", 89, range(36, 97), held=True, release=0.25),
-    "strings": Instrument("Strings", 48, range(36, 97), held=True, release=0.18),
-    "steel-guitar": Instrument("Acoustic guitar", 25, _GUITAR, release=0.05),
-    "nylon-guitar": Instrument("Nylon guitar", 24, _GUITAR, release=0.05),
-    "electric-guitar": Instrument("Electric guitar", 27, _GUITAR, release=0.03),
-    "driven-guitar": Instrument("Overdriven guitar", 29, _GUITAR, held=True, release=0.03),
-    "upright-bass": Instrument("Upright bass", 32, _BASS, release=0.04),
-    "electric-bass": Instrument("Electric bass", 33, _BASS, release=0.03),
-    "synth-bass": Instrument("Synth bass", 38, _BASS, held=True, release=0.03),
-    "flute": Instrument("Flute", 73, _TUNE, held=True, release=0.05),
-    "saxophone": Instrument("Saxophone", 65, _TUNE, held=True, release=0.04),
-    "vibraphone": Instrument("Vibraphone", 11, _TUNE, release=0.15),
-    "drums": Instrument("Drum kit", 0, _KIT, kit=True),
-    "brushes": Instrument("Brushes", 40, _KIT, kit=True),
-    "drum-machine": Instrument("Drum machine", 25, _KIT, kit=True),
+    "piano": Instrument("Piano", 0),
+    "electric-piano": Instrument("Electric piano", 4),
+    "organ": Instrument("Organ", 16, held=True, release=0.03),
+    "pad": Instrument("Synth pad", 89, held=True, release=0.25),
+    "strings": Instrument("Strings", 48, held=True, release=0.18),
+    "steel-guitar": Instrument("Acoustic guitar", 25, release=0.05),
+    "nylon-guitar": Instrument("Nylon guitar", 24, release=0.05),
+    "electric-guitar": Instrument("Electric guitar", 27, release=0.03),
+    "driven-guitar": Instrument("Overdriven guitar", 29, held=True, release=0.03),
+    "upright-bass": Instrument("Upright bass", 32, release=0.04),
+    "electric-bass": Instrument("Electric bass", 33, release=0.03),
+    "synth-bass": Instrument("Synth bass", 38, held=True, release=0.03),
+    "flute": Instrument("Flute", 73, held=True, release=0.05),
+    "saxophone": Instrument("Saxophone", 65, held=True, release=0.04),
+    "vibraphone": Instrument("Vibraphone", 11, release=0.15),
+    "drums": Instrument("Drum kit", 0, kit=True),
+    "brushes": Instrument("Brushes", 40, kit=True),
+    "drum-machine": Instrument("Drum machine", 25, kit=True),
 }
 
 # Each part's MIDI channel. Its name, capitalised, is its track's.
 PARTS = {"melody": 3, "chords": 0, "arpeggio": 1, "guitar": 4, "pad": 5, "bass": 2, "drums": 9}
+# Where the parts stand, from -1 at the left to 1 at the right. The others are in the middle.
+PANS = {"chords": 0.1, "arpeggio": 0.35, "guitar": -0.35, "pad": 0.25}
 
 
 class Seat(NamedTuple):

@@ -13,7 +13,7 @@ from mido import MetaMessage
 from mido.midifiles.meta import encode_variable_int
 
 from ..arrangement import Arrangement, NoteEvent, arrange
-from ..band.instruments import INSTRUMENTS, PARTS
+from ..band.instruments import INSTRUMENTS, PANS, PARTS
 from ..keys import Key
 from ..midi.clock import Clock
 from ..progression import BEAT_TOLERANCE, Meter, Progression, Span
@@ -21,7 +21,7 @@ from ..symbols import to_symbol
 
 TICKS_PER_BEAT = 480
 NOTE_OFF, NOTE_ON, CONTROL, PROGRAM = 0x80, 0x90, 0xB0, 0xC0
-VOLUME, PEDAL = 7, 64
+VOLUME, PAN, PEDAL = 7, 10, 64
 _USUAL_VOLUME = 100
 _SLOWEST_TEMPO = 2**24 - 1  # microseconds a beat
 _TRACK_NAME, _INSTRUMENT_NAME, _MARKER = 3, 4, 6
@@ -37,7 +37,6 @@ def to_midi(
     *,
     clock: Clock | None = None,
     markers: bool = True,
-    tail: float = 0,
 ) -> bytes:
     """A type 1 file: tempos, meters, keys and markers on the first track, then a named track for each part heard.
 
@@ -58,7 +57,7 @@ def to_midi(
         if played[part] and part not in arrangement.muted:
             tracks.append((part.capitalize(), list(_part(part, played[part], arrangement, lead))))
     header = struct.pack(">4sIHHH", b"MThd", 6, 1, len(tracks), TICKS_PER_BEAT)
-    return header + b"".join(_track(name, events, lead, progression.bar_lines[-1] + tail) for name, events in tracks)
+    return header + b"".join(_track(name, events, lead, progression.bar_lines[-1]) for name, events in tracks)
 
 
 def bar_meters(progression: Progression) -> list[Meter]:
@@ -72,6 +71,12 @@ def bar_meters(progression: Progression) -> list[Meter]:
             unit = max(wholes.denominator, progression.meter.unit)
             meters.append(Meter(min(255, int(wholes * unit)), unit))
     return meters
+
+
+def controls(part: str, arrangement: Arrangement) -> tuple[tuple[int, int], ...]:
+    """A part's place in the mix. General MIDI's loudness goes by the square of the volume."""
+    volume = round(_USUAL_VOLUME * (dict(arrangement.levels).get(part, 100) / 100) ** 0.5)
+    return (VOLUME, volume), (PAN, round(64 + 63 * PANS.get(part, 0)))
 
 
 def _tempos(progression: Progression, clock: Clock, lead: float) -> Iterator[_Event]:
@@ -120,11 +125,10 @@ def _markers(progression: Progression) -> Iterator[_Event]:
 def _part(part: str, notes: Sequence[NoteEvent], arrangement: Arrangement, lead: float) -> Iterator[_Event]:
     """Releases are listed first, so that at one tick they come before the attacks."""
     channel, instrument = PARTS[part], INSTRUMENTS[arrangement.instruments[part]]
-    # General MIDI's loudness goes by the square of the volume.
-    volume = round(_USUAL_VOLUME * (dict(arrangement.levels).get(part, 100) / 100) ** 0.5)
     yield -lead, _text(_INSTRUMENT_NAME, instrument.label)
     yield -lead, bytes((PROGRAM | channel, instrument.program))
-    yield -lead, bytes((CONTROL | channel, VOLUME, volume))
+    for setting in controls(part, arrangement):
+        yield -lead, bytes((CONTROL | channel, *setting))
     audible = [note for note in notes if min(note.duration, note.start + note.duration + lead) > 2 / TICKS_PER_BEAT]
     for start, duration, pitch, _, _ in audible:
         yield start + duration, bytes((NOTE_OFF | channel, pitch, 64))

@@ -1,0 +1,52 @@
+"""What can be asked of the synthesiser, and the child process in which it runs."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import IO
+
+import msgspec
+from msgspec import Struct
+
+
+class Voice(Struct):
+    """An instrument's notes as (second, seconds, pitch, velocity), under (controller, value) pairs."""
+
+    program: int
+    kit: bool
+    notes: list[tuple[float, float, int, int]]
+    controls: tuple[tuple[int, int], ...] = ()
+    dry: bool = False
+
+
+class Recording(Struct, tag=True):
+    """Is answered with a WAV file."""
+
+    voices: list[Voice]
+    seconds: float
+
+
+class Sampling(Struct, tag=True):
+    """Is answered with a `Sample` for each pitch, in MessagePack. `seconds` gives how long each may last."""
+
+    program: int
+    kit: bool
+    held: bool
+    seconds: dict[int, float]
+
+
+class Sample(Struct):
+    """`gain` brings it to the loudness of the highest velocity."""
+
+    mp3: bytes
+    gain: float
+
+
+Order = Recording | Sampling
+
+
+def synthesise(order: Order, soundfont: Path, output: IO[bytes]) -> None:
+    command = [sys.executable, "-P", "-m", f"{__package__}.synthesiser", str(soundfont)]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3]), "OPENBLAS_NUM_THREADS": "1"}
+    subprocess.run(command, input=msgspec.msgpack.encode(order), stdout=output, env=environment, check=True)
