@@ -22,8 +22,8 @@ FONTS = {
     "sans-semibold": ("font_source_sans_pro", "SourceSansPro-Semibold.otf"),
 }
 # site.css gives the same ranges, so that a browser fetches the second file only for a page with such letters.
-SCRIPTS = {"latin": "0-17F,2000-2BFF", "more": "180-1FFF"}
-_FEATURES = "smcp,c2sc,onum,lnum,tnum,pnum,sups"
+SCRIPTS = {"latin": "0-FF,2000-2BFF", "more": "100-1FFF"}
+_FEATURES = "kern,liga,ccmp,mark,lnum,tnum"
 
 for_good = cache_control(public=True, max_age=365 * 24 * 3600, immutable=True)
 
@@ -37,7 +37,7 @@ def font(request: HttpRequest, name: str, script: str) -> HttpResponse:
 
     def subset(output: IO[bytes]) -> None:
         source = package_folder(package) / "files" / file
-        options = [f"--unicodes={SCRIPTS[script]}", f"--layout-features+={_FEATURES}", "--name-IDs=*", "--flavor=woff2"]
+        options = [f"--unicodes={SCRIPTS[script]}", f"--layout-features={_FEATURES}", "--name-IDs=*", "--no-hinting", "--flavor=woff2"]
         command = [sys.executable, "-P", "-m", "fontTools.subset", source, f"--output-file={output.name}"]
         subprocess.run([*command, *options], check=True)
 

@@ -1,6 +1,7 @@
 """The browser's samples, rendered by the synthesiser and SoundFont that also render WAV downloads."""
 
 import hashlib
+import threading
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import msgspec
 from django.conf import settings
 
+from generation.core.jobs import handlers
 from generation.core.made_once import made_once
 from generation.music.band.instruments import INSTRUMENTS, Instrument
 from generation.music.export.audio import Sample, Sampling, synthesise
@@ -43,6 +45,12 @@ def sound_version() -> str:
 def samples(name: str) -> dict[int, Sample]:
     render = partial(synthesise, _sampling(INSTRUMENTS[name]), soundfont_path())
     return msgspec.msgpack.decode(made_once(f"{name}-{sound_version()}.samples", render), type=dict[int, Sample])
+
+
+@handlers.on_start(handlers.WEB)
+def prepare_usual_sounds() -> None:
+    """Any other instrument takes about a second, once, when it is first asked for."""
+    threading.Thread(target=lambda: [samples(name) for name in ("piano", "drums", "upright-bass")], daemon=True).start()
 
 
 def _sampling(instrument: Instrument) -> Sampling:
