@@ -11,8 +11,8 @@ from django.conf import settings
 
 from generation.core.jobs import handlers
 from generation.core.made_once import made_once
+from generation.music.audio.orders import Sample, Sampling, synthesise
 from generation.music.band.instruments import INSTRUMENTS, Instrument
-from generation.music.export.audio import Sample, Sampling, synthesise
 
 # Raise this when the same instruments come to be sampled differently: browsers keep samples for good.
 _EDITION = 1

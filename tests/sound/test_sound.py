@@ -15,11 +15,11 @@ from fontTools.ttLib import TTFont
 from generation.core import exports
 from generation.core.sound import soundfont_path
 from generation.music.arrangement import Arrangement
+from generation.music.audio import synthesiser
+from generation.music.audio.orders import Recording, Sampling, Voice
+from generation.music.audio.soundfont import Preset, trimmed
 from generation.music.charts import read_chart
 from generation.music.errors import MusicError
-from generation.music.export import synthesiser
-from generation.music.export.audio import Recording, Sampling, Voice
-from generation.music.export.soundfont import Preset, trimmed
 from generation.music.export.wav import to_wav
 from generation.music.progression import MelodyNote
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import IO
 
 from ..arrangement import Arrangement, arrange
+from ..audio.orders import Recording, Voice, synthesise
 from ..band.instruments import INSTRUMENTS
 from ..errors import MusicError
 from ..midi.clock import Clock
 from ..progression import Progression
-from .audio import Recording, Voice, synthesise
 from .midi import controls
 
 MAX_MINUTES = 12

@@ -1,6 +1,6 @@
 """Notes to sound, half a minute at a time, so that a long piece takes no more memory than a short one.
 
-The site runs this only in a child process (see audio.py): the synthesiser holds the GIL.
+The site runs this only in a child process (see orders.py): the synthesiser holds the GIL.
 """
 
 import io
@@ -20,7 +20,7 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from .audio import Order, Recording, Sample, Sampling, Voice
+from .orders import Order, Recording, Sample, Sampling, Voice
 from .soundfont import DRUM_BANK, Preset, trimmed
 
 RATE = 48_000
