@@ -12,7 +12,7 @@ _SUFFIX = re.compile(
     rf"""(?P<triad>(?i:minor|min|mi)|m(?!aj|a(?!dd))|-|(?i:dim)|o(?!mit)|(?i:halfdim|hdim)|h|(?i:aug)|\+|(?i:dom))?
     (?P<early_sus>(?i:sus)(?=7|9|13))?
     (?:\((?={_MAJOR}))?(?P<major>{_MAJOR})?
-    (?P<number>6/?9|\d+)?
+    (?P<number>6/?9|7(?=[49]|1[13])|4(?=[79])|\d+)?
     (?P<late_major>(?<=\d){_MAJOR}(?!\d))?
     (?P<rest>.*)""",
     re.VERBOSE | re.DOTALL,
@@ -21,12 +21,13 @@ _MODIFIER = re.compile(
     rf"""(?i:sus)(?P<sus>24|42|2|4|)
     |(?i:no|omit)(?P<omit>(?i:root)|\d+)(?:rd|th)?
     |(?P<alt>(?i:alt)(?:ered|\.)?)
-    |(?P<seventh>(?i:add)?{_MAJOR}7)
-    |(?P<add>(?i:add))?(?P<sign>bb|[b#+-]?)(?P<number>1[0-3]|\d)(?:th)?(?P<late_sign>[+-](?!\d))?
+    |(?P<seventh>(?i:add)?(?:{_MAJOR}7|7(?:{_MAJOR}|\+)(?!\d)))
+    |(?P<add>(?i:add))?(?P<sign>bb|[b#+-]?)(?P<number>1[0-3]|\d)(?:th)?(?P<late_sign>[b#+-](?![\db]))?
     |(?P<augmented>\+|(?i:aug))
     |[(),/]""",
     re.VERBOSE,
 )
+_SIGN_AFTER_FIFTH = re.compile(r"^(m?)(5[b#+-](?!\d))")  # C5+ is a triad with a raised fifth, not a power chord
 _TRIADS = {"": "1 3 5", "do": "1 3 5", "m": "1 b3 5", "mi": "1 b3 5", "-": "1 b3 5", "au": "1 3 #5", "+": "1 3 #5"}
 _DIMINISHED = "1 b3 b5"
 _ABOVE_SEVENTH = {"7": "", "9": "9", "11": "9 11", "13": "9 11 13"}
@@ -38,7 +39,7 @@ def parse_suffix(text: str) -> frozenset[int]:
     """The tones in semitones: parse_suffix("m7") == {0, 3, 7, 10}."""
     if text.count("(") != text.count(")"):
         raise MusicError("a bracket is not closed")
-    match = _SUFFIX.fullmatch(text)
+    match = _SUFFIX.fullmatch(_SIGN_AFTER_FIFTH.sub(r"\1(\2)", text))
     assert match  # every part of the pattern is optional
     tones = _core_tones(match)
     rest = match["rest"] + ("sus" if match["early_sus"] else "")
@@ -92,6 +93,8 @@ def _modified(tones: set[Degree], text: str) -> set[Degree]:
             added.add(Degree(7))
         elif match["augmented"]:
             added.add(Degree(5, 1))
+        elif match[0] == "4" and Degree(3) in tones:
+            tones = tones - _THIRDS | degrees("4")  # the Brazilian 7/4
         elif match["number"]:
             added.add(_added_degree(match))
     return tones - displaced(tones, added) | added
@@ -100,7 +103,7 @@ def _modified(tones: set[Degree], text: str) -> set[Degree]:
 def _added_degree(match: re.Match[str]) -> Degree:
     sign = (match["sign"] or match["late_sign"] or "").replace("+", "#").replace("-", "b")
     degree = Degree.parse(match["number"])._replace(alter=alteration(sign))
-    return Degree(7, -1) if degree == Degree(7) else degree
+    return {Degree(7): Degree(7, -1), Degree(7, 1): Degree(7)}.get(degree, degree)
 
 
 @cache

@@ -20,6 +20,8 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("\u200b\ufeff\ufe0e\ufe0f", "")
     | {"⁄": "/"}
 )
+_TONE_AFTER_SLASH = re.compile(r"[b#+-]?\d\d?\)|9|[b#](?:9|11|13)")
+_TONE_AFTER_SUFFIX = re.compile(r"[b#+-]?(?:[2469]|1[13])|7|[b#+-]5|5[b#+-]|add|sus")  # Brazil's D7/4 and Bm7/5-
 # Spellings that musicians read in more than one way, and what is taken instead of the other reading.
 _AMBIGUOUS = (
     (r"[a-g][b#]?", "a lower-case letter alone is major; add m for minor"),
@@ -39,6 +41,8 @@ def plain_signs(text: str) -> str:
 def parse_symbol(symbol: str) -> Chord | None:
     """The chord of a symbol, or None for `N.C.`."""
     try:
+        if re.fullmatch(rf"{NOTE_PATTERN}h(?:/.*)?", symbol.strip()):
+            raise MusicError("h alone is not a chord quality; write m7b5 or ø")
         return _parse(plain_signs(symbol))
     except MusicError as error:
         raise MusicError(f"Cannot read {quoted(symbol)}: {error}.") from None
@@ -54,7 +58,7 @@ def _parse(text: str) -> Chord | None:
         raise MusicError(_why_no_root(text))
     root_note, suffix = Note.parse(root[0]), text[root.end() :]
     before, slash, after = suffix.rpartition("/")
-    if not slash or re.match(r"[b#+-]?\d\d?\)|9|[b#](?:9|11|13)", after):
+    if not slash or _TONE_AFTER_SLASH.match(after) or (before and _TONE_AFTER_SUFFIX.match(after)):
         return Chord(root_note, parse_suffix(suffix))
     if not after:
         raise MusicError("there is no bass note after the slash")

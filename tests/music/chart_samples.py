@@ -19,6 +19,14 @@ def bars_of(progression):
     return " | ".join(" ".join(map(cell, bar.cells)) for bar in progression.bars())
 
 
+def sections_of(progression):
+    """`A:8, A:8=0`: each section's bars, and the place of the one that it repeats."""
+    return ", ".join(
+        f"{name}:{(end - start) / progression.meter.quarters:g}" + ("" if repeats is None else f"={repeats}")
+        for name, start, end, repeats in progression.sections
+    )
+
+
 BAR_CHART = """Harbour Lights
 Key: Eb major   Time: 3/4   Tempo: 96
 

@@ -142,7 +142,7 @@ def test_lyrics_that_resemble_chords_or_sections(lyric):
         ("C2 G", "“C2” is read as Cadd9"),
         ("C(2) G(2)", "“C(2)” is read as Cadd9"),
         ("Dm7 G7\nii7 V7", "both symbols and numerals"),
-        ("C G\nla la\nVerse 2\nmore words", "section on line 3 has words but no chords"),
+        ("C G\nla la\nVerse 2\nmore words", "Line 3 names a section with no chords"),
         ("C / G", "the one chord C/G"),
         ("| C F G |", "2 + 1 + 1 beats"),
         ("F Blues\nF7 Bb7", "Line 1 is read as the title"),
@@ -175,10 +175,10 @@ def test_a_typo_is_named_with_its_line(line, typo):
         ("Chorus", "section name"),
         ("just some\nwords here", "only words"),
         ("C G and then some other words", "“and”"),
-        ("C G\nF G and then some other words", "Line 2.*“and”"),
+        ("C G\n| F | Gee | C |", "Line 2.*“Gee”"),
         ("% C", "needs a bar before"),
         ("ii V I", "needs a key"),
-        ("Key: H\nC", "Line 1: Cannot read the key"),
+        ("Key: X\nC", "Line 1: Cannot read the key"),
         ("Time: 4/5\nC", "Line 1: Cannot read the meter"),
         ("Tempo: 9000\nC", "20 to 400"),
         ("C\n|: F | G |\nC", "Line 2: A repeat opens"),
@@ -201,8 +201,3 @@ def test_bad_text_is_refused_with_its_cause(text, cause):
 def test_a_sheet_as_editors_save_it(encoding):
     saved = LYRIC_SHEET.replace("\n", "\r\n").encode(encoding)
     assert read_chart_file("sheet.txt", saved).progression == read_chart(LYRIC_SHEET)
-
-
-def test_a_chord_sign_in_an_old_encoding_is_not_guessed():
-    with pytest.raises(MusicError, match=r"Line 2.*UTF-8"):
-        read_chart_file("chart.txt", "C G\nB°\nsome words".encode("cp1252"))

@@ -8,8 +8,10 @@ from generation.music.charts.reading import (
     interpret_chart,
     read_chart,
     read_chart_file,
+    report_lines,
     split_playlist,
 )
+from generation.music.charts.text_line import LineReport
 
 __all__ = [
     "CHART_SUFFIXES",
@@ -18,10 +20,12 @@ __all__ = [
     "UPLOAD",
     "Budget",
     "Chart",
+    "LineReport",
     "OverBudgetError",
     "chart_text",
     "interpret_chart",
     "read_chart",
     "read_chart_file",
+    "report_lines",
     "split_playlist",
 ]

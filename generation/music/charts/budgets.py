@@ -30,6 +30,6 @@ class Budget(NamedTuple):
 
 # What the web process reads while somebody waits: a box for chords, and a chart pasted to be kept.
 TYPED = Budget(20_000, 256, 1_024, "Add a longer chart to your library.")
-PASTE = Budget(60_000, 1_500, 3_000, "Save it as a file, and upload that.")
+PASTE = Budget(40_000, 1_500, 3_000, "Save it as a file, and upload that.")
 # What a worker or a command reads. Each song is also held to the limits of one chart.
 UPLOAD = Budget(MAX_FILE_BYTES, 200_000, 300_000, "Divide it into shorter playlists.")

@@ -35,6 +35,7 @@ _TOKEN = re.compile(
     re.X | re.S,
 )
 _TIMES = re.compile(r"(?:repeat )?(?:(\d{1,3}) ?x|x ?(\d{1,3}))", re.I)
+_AFTER_SOLOS = re.compile(r"solos|on cue", re.I)  # a way back to the head, which is already read once
 _COMMENT_HEIGHT = re.compile(r"^\*\d\d")
 _SECTION_NAMES = {"i": "Intro", "v": "Verse", "V": "Verse"}
 _CELLS_IN_A_ROW = 16
@@ -167,12 +168,13 @@ class _ChartReader:
             if self.last_chord is None or not bass:
                 return self.last_chord
             return parse_symbol(to_symbol(replace(self.last_chord, bass=0)) + bass)
+        named = token["root"] + token["quality"].replace("h", "ø")
         try:
-            return parse_symbol(token["root"] + token["quality"] + (token["free"] or "") + bass)
+            return parse_symbol(named + (token["free"] or "") + bass)
         except MusicError:
             if not token["free"]:
                 raise
-            return parse_symbol(token["root"] + token["quality"] + bass)  # the free text was a remark
+            return parse_symbol(named + bass)  # the free text was a remark
 
     def _write(self, chord: Chord | None) -> None:
         self.cells.chords.append((self.cells.count, chord))
@@ -201,7 +203,7 @@ class _ChartReader:
                 self.times = count
             else:
                 bar.times = count
-        elif jump := parse_jump(text):
+        elif (jump := parse_jump(text)) and not _AFTER_SOLOS.search(text):
             bar.jump = jump
         elif is_fine(text):
             bar.fine = True

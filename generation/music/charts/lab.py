@@ -15,7 +15,10 @@ _DAMAGED_ROW = re.compile(r'["+.-]?\d|(?!# ).*\d[\s,;"]{1,9}[A-GNX](?:[b#:/]|"?$
 
 
 def looks_like_lab(text: str) -> bool:
-    return any(_ROW.fullmatch(line.strip()) for line in text[:2000].splitlines())
+    """Most lines are rows. A song sheet may count "1 2 And", and a number chart may open with "1 4 b7"."""
+    lines = [line for line in map(str.strip, text[:2000].splitlines()) if line and not line.startswith("#")]
+    rows = sum(bool(row and (row[3][0].isupper() or ":" in row[3])) for row in map(_ROW.fullmatch, lines))
+    return rows > 0 and 3 * rows >= len(lines)
 
 
 def timed_rows(text: str) -> Iterator[tuple[int, float, float, str]]:

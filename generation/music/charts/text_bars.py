@@ -37,6 +37,7 @@ class BarWriter:
         self.notations: set[bool] = set()  # True for numerals, False for symbols
         self._slots: list[Token] = []
         self._is_barred = False
+        self._last_chord: Chord | None = None
 
     def write_line(self, tokens: list[Token]) -> None:
         self._is_barred = any(token.kind is Kind.BARLINE and ":" not in token.text for token in tokens)
@@ -72,7 +73,12 @@ class BarWriter:
 
     def copy(self, bars: list[WrittenBar], times: int) -> None:
         check_limit(len(self.bars) + len(bars) * times, MAX_BARS, "bars")
-        self.bars += [replace(bar, segno=False, coda=False) for bar in bars * times]
+        self.bars += [replace(bar, segno=False, coda=False, section=None) for bar in bars * times]
+
+    def play_again(self, bars: list[WrittenBar], name: str, times: int) -> None:
+        for _ in range(times):
+            self.copy(bars, 1)
+            self.bars[-len(bars)].section = name
 
     def _barline(self, text: str, times: int) -> None:
         self._end_slots()
@@ -104,6 +110,8 @@ class BarWriter:
     def _end_slots(self) -> None:
         slots, self._slots = self._without_separators(self._slots), []
         meter = self.next_bar.meter
+        if self._is_barred and slots and slots[0].kind is Kind.SIMILE:
+            slots = slots[:1] if all(slot.kind is Kind.HOLD for slot in slots[1:]) else slots
         if self._is_barred and any(slot.kind is not Kind.SIMILE for slot in slots):
             self._add_slots(slots)
         elif any(slot.kind is Kind.HOLD for slot in slots):
@@ -151,13 +159,19 @@ class BarWriter:
             starts = list(accumulate(lengths[:-1], initial=0.0))
             written, beats = " ".join(slot.text for slot in slots), " + ".join(f"{length:g}" for length in lengths)
             self.notes.append(f"{quoted(written)} shares its bar as {beats} beats; write . for a held beat.")
-        placed = zip(starts, slots, strict=True)
-        self._add_bar([(start, self._chord(slot.text)) for start, slot in placed if slot.kind in SYMBOLS])
+        self._add_bar(
+            [
+                (start + offset, self._chord(text))
+                for (start, end), slot in zip(pairwise([*starts, meter.quarters]), slots, strict=True)
+                for offset, text in share_equally(slot.text.split("~"), end - start)
+                if slot.kind in SYMBOLS
+            ]
+        )
 
     def _chord(self, text: str) -> Chord | None:
-        if "\ufffd" in text:
-            raise MusicError(f"Cannot read {quoted(text)}: it has a sign in an old encoding. Save the file as UTF-8.")
-        chord = read_chord(text, self.next_bar.key)
+        if text.startswith("/") and self._last_chord:
+            text = to_symbol(replace(self._last_chord, bass=0)) + text
+        chord = self._last_chord = read_chord(text, self.next_bar.key)
         if ":" not in text and not is_numeral(text) and (reading := ambiguity(text)):
             self.notes.append(reading)
         elif re.search(r"\([1-4]\)$", text):

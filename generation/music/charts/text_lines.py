@@ -1,100 +1,123 @@
-"""Says what each line of a text or ChordPro chart is: settings, a section name, chords or words."""
+"""Says what each line of a text chart is, first by itself and then by the evidence of the whole sheet."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from itertools import takewhile
 
-from generation.music.charts.text_tokens import SYMBOLS, TIMES_PATTERN, Kind, Token, tokenize
+from generation.music.charts.sections import SECTION_LETTER, SECTION_PATTERN
+from generation.music.charts.text_chordpro import DIRECTIVE, INLINE, DirectiveReader, read_inline
+from generation.music.charts.text_dialects import Dialect, find_dialect
+from generation.music.charts.text_doubts import settle_doubts
+from generation.music.charts.text_fretboard import is_fingering, is_strumming, is_tablature, without_frets
+from generation.music.charts.text_headers import (
+    field_settings,
+    heads_a_list,
+    is_about_the_song,
+    is_setting_label,
+    split_settings,
+)
+from generation.music.charts.text_line import Line
+from generation.music.charts.text_melody import MELODY_LINE
+from generation.music.charts.text_tokens import SYMBOLS, TIMES_PATTERN, Kind, is_chord, tokenize
 from generation.music.charts.written_keys import KEY_PATTERN
 from generation.music.numerals import is_numeral
 
-_SECTION_NAME = (
-    r"(?:(?:[1-9](?:st|nd|rd|th)|first|second|third|last|final|guitar|piano|bass|sax) )?"
-    r"(?:intro(?:duction)?|verse|(?:pre|post)?[- ]?chorus|refrain|bridge|middle (?:8|eight)|coda|ending|outro"
-    r"|solos?|break(?:down)?|interlude|instrumental|tag|turnaround|vamp|riff|hook|head"
-    r"|(?:part|section) [A-H1-9]|[A-H] section)"
-    r"(?: ?[0-9]{1,2}(?![0-9x×/]))?"
-)
-_SECTION = re.compile(rf"[#*_=( -]{{0,20}}(?:repeat )?(?P<name>{_SECTION_NAME})(?![\w'’])[*_=):.-]{{0,20}}", re.I)
-_LABEL = re.compile(r"\[(?P<bracketed>[^\[\]|]{1,60})\]:?|(?P<plain>[^|:\[\]]{1,60}):(?=\s|$)")
-_SECTION_LETTER = re.compile(r"[A-H](?:[1-3]|['’]{1,2})?")
-_DIRECTIVE = re.compile(r"\{\s*+(?:meta[: ]\s*+)?(\w++)[\s:]*+(.*)\}")
-_DIRECTIVE_NAMES = {"t": "title", "ns": "new_song", "soc": "start_of_chorus", "eoc": "end_of_chorus"}
-_NOT_CHORDS = re.compile(r"sot|start_of_(?:tab|abc|ly|svg|textblock)")
-_TITLE = re.compile(r"(?:title|song)\s*[:=]\s*(.*)", re.I)
-_CREDIT = re.compile(
-    r"(?:artist|composer|author|album|by|music|words|lyrics|tuning|strum\w*(?: pattern)?|chords used|form|structure"
-    r"|style|feel|genre|copyright|date|notes?)\s*[:=]|(?:standard )?tuning\b",
-    re.I,
-)
-_SETTING = re.compile(
-    rf"""\b(?:(?i:(?:in\ the\ )?key(?:\ of)?)[\s:=–-]{{1,9}}|in\ (?=[A-G]))(?P<key>{KEY_PATTERN})(?![\w#/♯♭])
-      | \b(?i:time(?:\ sig\w*)?|meter|metre)[\s:=–-]{{1,9}}(?P<time>\d++\ ?/\ ?\d+)
-      | (?:\b(?i:tempo|bpm)[\s:=–-]{{1,9}}|♩\ ?=\ ?)(?P<tempo>\d+(?:[.,]\d+)?)(?i:\ ?bpm)?
-      | \b(?P<bpm>\d{{1,4}}(?:[.,]\d{{1,4}})?)\ ?(?i:bpm)\b
-      | \b(?i:capo(?:\ on)?(?:\ fret)?)[\s:=–-]{{1,9}}(?P<capo>\d+|[IVX]+\b)(?i:(?:st|nd|rd|th)(?:\ fret)?)?""",
-    re.X,
-)
-_UNREAD_SETTING = re.compile(r"(?:(?P<key>key)|time(?=.*/)|meter|metre)\s*[:=]\s*(?P<value>\S.*)", re.I)
-_NO_HARMONY = re.compile(
-    r"""(?:\#+\s|\#+$|//(?!\s*/)).*  # a comment
-      | (?=.*[-=_*~]{3})[-=_*~+|:\s]++  # a rule
-      | [A-Ga-g]?[b#]?\s?[|:]{0,2}(?=\S{0,9}--)(?!\S*[A-G])[-\d|hpbrsvx/\\~()^*.]{8}.*  # tablature
-      | (?:[A-G]\S{0,12}[\s:=-]+[\[(]?(?:[\dxX][- ]?){5}[\dxX][\])]?[\s,]*)+  # fingerings""",
-    re.X,
-)
-_INLINE = re.compile(r"\[([^\[\]]{0,200})\]")
+NO_SECTION = "none"
+
+_SECTION = re.compile(rf"[#*_=(<~ -]{{0,20}}(?:repeat )?(?P<name>{SECTION_PATTERN})(?![\w'’])[*_=)>~:.-]{{0,20}}", re.I)
+_HAS_SECTION_NAME = re.compile(rf"\b{SECTION_PATTERN}\b", re.I)
+_LABEL = re.compile(r"\[(?P<bracketed>[^\[\]|]{1,60})\]:?|(?P<plain>[^|:\[\]]{1,60}):(?=[\s*\[]|$|(?<=[a-z]{2}:)[A-G])")
+_SHORT_LABEL = re.compile(r"(?:V|Vs|C|Ch|PC|B|Br|R|P|T)\.? ?[1-9][a-d]?|[A-H](?:[1-3]|['’]{1,2})?")
+_NAMED_OUTRIGHT = re.compile(r"(?P<name>title|song|section)\s*[:=]\s*(?P<value>.*)", re.I)
+_MARKUP = re.compile(r"\[/?(?:ch|tab)\](?<!^\[tab\]$)|</?(?:b|i|u|pre|span|strong)(?: [^<>]{0,80})?>|<br ?/?>")
 _INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, 0xAD, 0x1A])
+_RULE = re.compile(r"(?=.*[-=_*~]{3})[-=_*~+|:#\s]++")
+_ROUND = re.compile(r"\(([A-G][^\s()]{0,12}(?:\([^\s()]*\))?)\)")
+_ADDRESS = re.compile(r"https?://|www\.|\w@\w+\.\w")
 
 
-@dataclass
-class Line:
-    number: int
-    text: str
-    settings: list[tuple[str, str]] = field(default_factory=list)
-    section: str | None = None  # its name, or "" where one ends
-    tokens: list[Token] = field(default_factory=list)  # its chords, bar lines and signs
-    has_words: bool = False
-    note: str = ""
-
-    def count(self, *kinds: Kind) -> int:
-        return sum(token.kind in kinds for token in self.tokens)
-
-
-def read_lines(text: str) -> list[Line]:
+def read_lines(text: str) -> tuple[list[Line], Dialect]:
     """Every line, blank ones too. A line that could be chords with a typo is taken as chords, and so fails."""
-    texts = [line.strip() for line in text.translate(_INVISIBLE).splitlines()]
-    is_chordpro = any(_has_inline_chords(line) for line in texts)
-    is_only_line = sum(map(bool, texts)) == 1
-    lines = []
-    may_be_title = True
-    for line in _outside_tablature(texts):
-        if directive := _DIRECTIVE.fullmatch(line.text):
-            _read_directive(line, directive[1].lower(), directive[2].strip())
-        elif line.text:
-            _read_line(line, is_chordpro, may_be_title and not is_only_line, is_only_line)
-            may_be_title &= not (line.tokens or line.has_words or line.section)
-        lines.append(line)
-    _settle_doubts(lines, is_chordpro)
-    return lines
+    lines = [
+        Line(number, written, _MARKUP.sub("", written.translate(_INVISIBLE)).strip())
+        for number, written in enumerate(text.splitlines(), start=1)
+    ]
+    directives = DirectiveReader(lines)
+    written = [line for line in lines if line.text]
+    open_lines = [line for line in written if not directives.read(line) and not _is_plain_to_see(line)]
+    _square_round_chords(open_lines)
+    bodies = [_after_any_label(line.text) for line in open_lines if not _is_header(line.text)]
+    dialect = find_dialect(text, bodies)
+    is_inline = any(_has_inline_chords(dialect.respell(line.text)) for line in open_lines if not _is_header(line.text))
+    reader = _LineReader(dialect, is_inline, is_only_line=len(written) == 1)
+    for line in open_lines:
+        reader.read(line, is_first=line is open_lines[0])
+    if not reader.is_only_line:
+        settle_doubts(lines, is_inline)
+    return lines, dialect
 
 
-def _outside_tablature(texts: list[str]) -> Iterator[Line]:
-    skipping = False
-    for number, text in enumerate(texts, start=1):
-        if directive := _DIRECTIVE.fullmatch(text):
-            skipping = bool(_NOT_CHORDS.fullmatch(directive[1].lower()))
-        if not skipping:
-            yield Line(number, text)
+def _is_plain_to_see(line: Line) -> bool:
+    """Reads the lines that mean the same on any sheet."""
+    text = line.text
+    if named := _NAMED_OUTRIGHT.fullmatch(text):
+        if named["name"].lower() == "section":
+            line.role, line.section = "section", "" if named["value"] == NO_SECTION else named["value"]
+        else:
+            line.role, line.settings = "header", [("title", re.split("[:=]", line.written, maxsplit=1)[1])]
+    elif melody := MELODY_LINE.fullmatch(text):
+        line.role, line.settings = "melody", [("melody", melody[1])]
+    elif _RULE.fullmatch(text):
+        line.role = "remark"
+    elif is_tablature(text):
+        line.pass_over("tablature", "Tablature is passed over.")
+    elif is_strumming(text):
+        line.pass_over("tablature", "A strumming pattern is passed over.")
+    elif _ADDRESS.search(text):
+        line.pass_over("remark", "An address is passed over.")
+    return line.role != "blank"
+
+
+def _square_round_chords(lines: list[Line]) -> None:
+    """Ukulele songbooks put chords in round brackets among the words, as ChordPro does in square ones."""
+    among_words = 0
+    for line in lines:
+        if chords := sum(map(is_chord, _ROUND.findall(line.text))):
+            kinds = [token.kind for token in tokenize(_ROUND.sub(" ", _after_any_label(line.text)))]
+            among_words += chords * (Kind.WORD in kinds and Kind.CHORD not in kinds and not _is_header(line.text))
+    plain_lines = sum(_is_chords(line.text) and "(" not in line.text for line in lines) if among_words > 1 else 0
+    if among_words > max(1, 2 * plain_lines):
+        for line in lines:
+            line.text = _ROUND.sub(lambda found: f"[{found[1]}]" if is_chord(found[1]) else found[0], line.text)
+
+
+def _label_of(text: str) -> tuple[str, str]:
+    label = _LABEL.match(text)
+    return ((label["bracketed"] or label["plain"]).strip(" *_#"), text[label.end() :].strip()) if label else ("", text)
+
+
+def _after_any_label(text: str) -> str:
+    label, rest = _label_of(text)
+    if label and (not text.startswith("[") or _HAS_SECTION_NAME.search(label)):
+        return rest
+    return text[section.end() :] if (section := _SECTION.match(text)) else text
+
+
+def _is_header(text: str) -> bool:
+    """A label about the song, unless chords fall inside the words after it, as in "Words: [Dm]blown a[F]way"."""
+    label, rest = _label_of(text)
+    if not label or (text.startswith("[") and (rest or not heads_a_list(label))):
+        return False
+    return is_about_the_song(label) and not _HAS_SECTION_NAME.search(label) and not re.search(r"\][^\W\d]{2}", rest)
 
 
 def _has_inline_chords(text: str) -> bool:
-    """A lone "[A]", even before bars of chords, is a section name."""
-    inside = [found for found in _INLINE.finditer(text) if _is_chords(found[1])]
-    if len(inside) == 1 and inside[0].start() == 0 and _SECTION_LETTER.fullmatch(inside[0][1]):
+    """A lone "[A]" or "[V2]", even before bars of chords, is a section name."""
+    inside = [found for found in INLINE.finditer(text) if _is_chords(found[1])]
+    if len(inside) == 1 and inside[0].start() == 0 and _SHORT_LABEL.fullmatch(inside[0][1]):
         rest = text[inside[0].end() :]
         return rest[:1].isalpha() or any(token.kind is Kind.WORD for token in tokenize(rest))
-    return bool(inside)
+    return bool(inside) and not text.startswith("#")
 
 
 def _is_chords(text: str) -> bool:
@@ -102,144 +125,104 @@ def _is_chords(text: str) -> bool:
     return bool(kinds.intersection(SYMBOLS)) and Kind.WORD not in kinds
 
 
-def _read_directive(line: Line, name: str, value: str) -> None:
-    name = _DIRECTIVE_NAMES.get(name, name)
-    if name in ("title", "key", "time", "tempo", "capo", "transpose", "new_song"):
-        line.settings.append((name, value))
-    elif name == "chorus":
-        line.section = name
-        line.settings.append(("recall", name))
-    elif name.startswith("start_of_"):
-        line.section = name.removeprefix("start_of_")
-    elif name.startswith("end_of_"):
-        line.section = ""
-    elif name in ("c", "ci", "comment", "comment_italic") and (section := _SECTION.match(value)):
-        line.section = section["name"]
-        line.tokens = [token for token in tokenize(value[section.end() :]) if token.kind is Kind.TIMES]
+def _symbol_kinds(text: str) -> Iterator[Kind]:
+    return (token.kind for token in tokenize(text[:100]) if token.kind in SYMBOLS)
 
 
-def _read_line(line: Line, is_chordpro: bool, may_be_title: bool, is_only_line: bool) -> None:
-    if title := _TITLE.match(line.text):
-        line.settings.append(("title", title[1]))
-        return
-    if may_be_title and re.fullmatch(rf"(?=.*(?:major|minor)$)(?:{KEY_PATTERN})", line.text, re.I):
-        line.settings.append(("key", line.text))
-        return
-    settings = [
-        (str(found.lastgroup).replace("bpm", "tempo"), found[str(found.lastgroup)])
-        for found in _SETTING.finditer(line.text)
-    ]
-    rest = _SETTING.sub(" ", line.text).strip(" \t,;:") if settings else line.text
-    if unread := _UNREAD_SETTING.match(rest):
-        line.settings.append(("key" if unread["key"] else "time", unread["value"]))
-        return
-    if _CREDIT.match(rest) or (settings and not re.search(r"\w", rest)):
-        line.settings += settings
-        return
-    rest = _take_label(line, rest, is_chordpro)
-    if line.section is None and _NO_HARMONY.fullmatch(rest):
-        if may_be_title and rest.startswith("# ") and not is_chordpro:
-            line.settings.append(("heading", rest[2:]))
-        return
-    if _INLINE.search(rest) and (is_chordpro or line.section is None):
-        _read_inline(line, rest)
-    else:
-        line.tokens = tokenize(rest)
-        if not is_only_line and _is_words(line, may_be_title):
-            _take_as_words(line, may_be_title and line.section is None)
-    if not line.has_words or re.search(r"[:=]|\bbpm\b|^capo", line.text, re.I):
-        line.settings += settings
+class _LineReader:
+    def __init__(self, dialect: Dialect, is_inline: bool, is_only_line: bool) -> None:
+        self.dialect = dialect
+        self.is_inline = is_inline
+        self.is_only_line = is_only_line
 
+    def read(self, line: Line, is_first: bool) -> None:
+        text = line.text
+        if is_first and not self.is_only_line and re.fullmatch(rf"(?=.*(?:major|minor)$)(?:{KEY_PATTERN})", text, re.I):
+            line.role, line.settings = "header", [("key", text)]
+        elif self._is_comment(text):
+            line.pass_over("remark", "A comment is passed over.")
+            if is_first and text.startswith("# ") and not self.is_inline:
+                line.role, line.settings, line.remarks = "header", [("heading", text[2:])], []
+        elif not self._read_header(line):
+            self._read_body(line, self._take_label(line, text))
 
-def _take_label(line: Line, text: str, is_chordpro: bool) -> str:
-    """Move what names the line, such as "[Verse 1]", "A:" or "Eb major:", from the text to the line."""
-    if (section := _SECTION.match(text)) and (":" in section[0] or not _starts_with_word(text[section.end() :])):
-        line.section = section["name"]
-        return text[section.end() :].lstrip(" \t:-")
-    label = _LABEL.match(text)
-    if not label:
-        return text
-    name, rest = (label["bracketed"] or label["plain"]).strip(), text[label.end() :].strip()
-    is_letter = bool(_SECTION_LETTER.fullmatch(name))
-    if label["plain"] and re.fullmatch(KEY_PATTERN, name) and (not is_letter or is_numeral(rest.lstrip("|: "))):
-        line.settings.append(("likely_key" if name in ("A", "B", "C", "D") else "key", name))
-        return rest
-    is_chord = _is_chords(name) and not (is_letter and (label["plain"] or not is_chordpro))
-    is_in_lyrics = label["bracketed"] and _starts_with_word(rest)
-    if is_chord or is_in_lyrics or re.fullmatch(rf"{TIMES_PATTERN}|[^a-zA-Z]*|\*.*", name):
-        return text
-    count = re.search(TIMES_PATTERN, name)
-    line.section = name[: count.start()].strip(" (") if count else name
-    return f"{rest} {count[0]}" if count else rest
+    def _is_comment(self, text: str) -> bool:
+        if text.startswith("#"):
+            is_heading = _SECTION.match(text) and not self.is_inline
+            return not is_heading and not re.match(r"#[IViv]", self.dialect.respell(text))
+        return bool(re.match(r"//(?!\s*/)\s*[^\W\d]{2}", text)) and not INLINE.search(text)
 
+    def _read_header(self, line: Line) -> bool:
+        settings, rest = split_settings(line.text)
+        label, value = _label_of(line.text)
+        if settings and not re.search(r"\w", rest):
+            line.role, line.settings = "header", settings
+        elif settings and _is_chords(self.dialect.respell(rest)) and not re.search(r"[/\[(]", line.text):
+            return False
+        elif _is_header(line.text) or re.match(r"(?i)(?:\w+ )?tuning\b|key ?=", line.text):
+            line.role, line.settings = "header", field_settings(line.text)
+            if not line.settings:
+                line.remarks.append("This is about the song, and is passed over.")
+            if not is_setting_label(label):
+                line.tokens = tokenize(self.dialect.respell(value))  # played if the sheet has no other chords
+                line.heads_list = heads_a_list(label or line.text) and not line.has_chords
+        elif heads_a_list(line.text) and len(line.text.split()) <= 2 and Kind.CHORD not in _symbol_kinds(line.text):
+            line.role, line.heads_list = "header", True
+        return line.role == "header"
 
-def _starts_with_word(text: str) -> bool:
-    """Whether this goes on as a sentence, as in "Bridge over..." or "Break a leg"."""
-    kinds = [token.kind for token in tokenize(text[:100])]
-    return Kind.WORD in kinds and kinds[0] in (Kind.WORD, Kind.CHORD_OR_WORD) and Kind.CHORD not in kinds
+    def _take_label(self, line: Line, text: str) -> str:
+        """Move what names the line, such as "[Verse 1]", "A:" or "Eb major:", from the text to the line."""
+        label, rest = _label_of(text)
+        section = _SECTION.match(text)
+        if section and not (label and len(label) > section.end() and "(" not in label):
+            after = text[section.end() :].lstrip(" \t:-")
+            if ":" in section[0] or not self._goes_on_in_words(after):
+                line.section = section["name"]
+                return after
+        if not label or (is_chord(label) and is_fingering(text)):
+            return text
+        is_bracketed, is_letter = text.startswith("["), bool(SECTION_LETTER.fullmatch(label))
+        is_key = not is_bracketed and re.fullmatch(KEY_PATTERN, label) and not self._goes_on_in_words(rest)
+        if is_key and (not is_letter or is_numeral(self.dialect.respell(rest).lstrip("|: "))):
+            line.settings.append(("likely_key" if label in ("A", "B", "C", "D") else "key", label))
+            return rest
+        if self._is_chord_not_label(label, is_bracketed, rest) or re.fullmatch(rf"{TIMES_PATTERN}|[\W\d]*", label):
+            return text
+        if text.startswith("[*") or (self._goes_on_in_words(rest) and not _HAS_SECTION_NAME.search(label)):
+            return text
+        count = re.search(TIMES_PATTERN, label)
+        line.section = re.sub(r"(?i)^repeat ", "", label[: count.start()].strip(" (-") if count else label)
+        line.is_label_unknown = not is_bracketed and not _HAS_SECTION_NAME.search(label) and not is_letter
+        return f"{rest} {count[0]}" if count else rest
 
+    def _is_chord_not_label(self, label: str, is_bracketed: bool, rest: str) -> bool:
+        named = self.dialect.respell(label)
+        if _SHORT_LABEL.fullmatch(label) and not (self.is_inline and is_bracketed):
+            return bool(is_chord(label) and label[1:2] not in "123'’" and not label.startswith("V"))
+        if _SHORT_LABEL.fullmatch(label) and not rest:
+            return is_chord(named) and not label.startswith("V")
+        return _is_chords(named) or (is_bracketed and next(_symbol_kinds(named), None) is Kind.CHORD and bool(rest))
 
-def _read_inline(line: Line, text: str) -> None:
-    """Chords in square brackets, among lyrics or among bar lines."""
-    pieces = _INLINE.split(text)
-    outside = [token for token in tokenize(" ".join(pieces[::2])) if token.kind in SYMBOLS]
-    line.has_words = not all(token.kind is not Kind.WORD and token.text[0].isupper() for token in outside) or (
-        {token.kind for token in outside} == {Kind.CHORD_OR_WORD}
-    )
-    kept = []
-    for place, piece in enumerate(pieces):
-        if place % 2 == 0:
-            if re.search(r"\[[A-G]|\]", piece.replace("|]", "")):
-                kept.append(piece[max(piece.find("["), 0) :].split()[0] if "[" in piece else "]")
-            kept += re.findall(r":?\|+:?", piece) if line.has_words else [piece]
-        elif not _is_annotation(piece):
-            kept.append(piece)
-    line.tokens = tokenize(" ".join(kept))
-    if not line.count(*SYMBOLS) and line.has_words:
-        line.tokens = []
+    def _goes_on_in_words(self, text: str) -> bool:
+        """Whether this goes on as a sentence, as in "Bridge over..." or "Break a leg"."""
+        kinds = list(_symbol_kinds(self.dialect.respell(INLINE.sub("", text))))
+        opening = list(takewhile(lambda kind: kind is not Kind.WORD, kinds))
+        return Kind.WORD in kinds and Kind.CHORD not in opening and 2 * kinds.count(Kind.CHORD) < len(kinds)
 
-
-def _is_annotation(text: str) -> bool:
-    """Such as [*softly] or [Guitar solo]. One word that starts on a note is a chord, if a mistyped one."""
-    if text.startswith("*") or _SECTION.match(text):
-        return True
-    return _starts_with_word(text) and not re.fullmatch(r"[A-H]\S*", text.strip())
-
-
-def _is_words(line: Line, may_be_title: bool) -> bool:
-    words = line.count(Kind.WORD)
-    chords = line.count(Kind.CHORD, Kind.MISTYPED)
-    evidence = chords + sum(token.text in ("A", "Am") for token in line.tokens)
-    if not words or evidence > words or (evidence and line.count(Kind.BARLINE)):
-        return False
-    if chords >= 2 and line.tokens[0].kind is not Kind.WORD:
-        return False
-    is_spaced_out = bool(re.search(r"\S(?:\t|\s\s)", line.text))
-    return not (evidence == words and (is_spaced_out or (chords and not may_be_title)))
-
-
-def _take_as_words(line: Line, is_title: bool) -> None:
-    if left_out := [token.text for token in line.tokens if token.kind is Kind.CHORD]:
-        line.note = f"is read as {'the title' if is_title else 'words'}, so its {left_out[0]} is not a chord."
-    if is_title:
-        line.settings.append(("heading", line.text))
-        line.settings += [("likely_key", key) for key in re.findall(rf" in (?=[A-G])({KEY_PATTERN})$", line.text)]
-    line.tokens, line.has_words = [], True
-
-
-def _settle_doubts(lines: list[Line], is_chordpro: bool) -> None:
-    """Some lines can be told only from their neighbours: "Go go go" under chords, or "B" above bars."""
-    written = [line for line in lines if line.text]
-    has_lyrics = any(line.has_words and not line.settings for line in written)
-    letters = set()
-    for before, line, after in zip([None, *written], written, [*written[1:], None], strict=False):
-        kinds = {token.kind for token in line.tokens if token.kind in (*SYMBOLS, Kind.BARLINE)}
-        is_above_bars = after and after.count(Kind.BARLINE) and not after.section
-        if _SECTION_LETTER.fullmatch(line.text) and (is_above_bars or line.text in letters):
-            letters.add(line.text)
-            line.section, line.tokens, line.note = line.text, [], "is read as a section name, not a chord."
-        elif kinds == {Kind.CHORD_OR_WORD} and "[" not in line.text and has_lyrics:
-            is_sung = any(token.text not in ("A", "Am") for token in line.tokens if token.kind in SYMBOLS)
-            is_under_chords = before and before.tokens and not (after and after.has_words)
-            if is_sung and (is_chordpro or is_under_chords):
-                line.tokens, line.has_words, line.note = [], True, "is read as lyrics, not chords."
+    def _read_body(self, line: Line, text: str) -> None:
+        settings, rest = split_settings(text)
+        if not self.is_inline or not INLINE.search(text):
+            if _is_chords(self.dialect.respell(rest)):
+                line.settings, text = line.settings + settings, rest
+            else:
+                line.settings += [setting for setting in settings if setting[0] != "key"] * ("capo" in dict(settings))
+        text = self.dialect.respell(DIRECTIVE.sub(" ", text) if text.count("{") == 1 else text)
+        if INLINE.search(text) and (self.is_inline or _has_inline_chords(text)):
+            read_inline(line, text)
+        else:
+            if not self.is_only_line and is_fingering(text):
+                line.has_frets = True
+                text = without_frets(text).replace("=", " ")
+            line.role, line.tokens = "chords", tokenize(INLINE.sub(r" (\1) ", text))
+        if line.section is not None and not line.has_chords and not line.is_sung:
+            line.role = "section"

@@ -15,6 +15,7 @@ KEY_PATTERN = (
     rf"(?:(?i:[ :-]?(?:major|minor|maj|min|ionian|aeolian|{_MODE_NAMES}))|m|M|-)?"
 )
 _DOUBT = 0.5  # by how much another key must be better supported than the written one
+_FAR_BEHIND = 1.2  # by how much a stated key must trail the best one to be plainly not the chords'
 _MOST_SIGNATURES = 20
 _LEAST_TONIC = 0.15
 _LEAST_TONIC_AT_AN_END = 0.03
@@ -49,11 +50,22 @@ def _key_behind(written: Key, music: Progression, is_whole: bool) -> Key:
     rivals = [Key(Note(written.tonic.fifths + 3), minor=True)]
     if is_whole and not written.sharps:
         rivals += [key for key in KEYS if key.sharps]
-    best = max(rivals, key=lambda key: _support(key, music))
-    return best if _support(best, music) > _support(written, music) + _DOUBT else written
+    best = max(rivals, key=lambda key: support(key, music))
+    return best if support(best, music) > support(written, music) + _DOUBT else written
 
 
-def _support(key: Key, music: Progression) -> float:
+def key_of_chords(music: Progression, stated: Key, capo: int, is_sure: bool) -> Key | None:
+    """A sheet may name the key that sounds with its capo, or a recording's, while its chords stand in another.
+
+    A key that is not sure is dropped if the chords do not bear it out.
+    """
+    rivals = [stated, stated.transposed(-capo)] if capo else [stated]
+    best = max(rivals, key=lambda key: support(key, music))
+    fit = max(support(key, music) for key in KEYS if key.pitch_classes == best.pitch_classes)
+    return best if is_sure or fit > max(support(key, music) for key in KEYS) - _FAR_BEHIND else None
+
+
+def support(key: Key, music: Progression) -> float:
     """How far the music stays inside a key, dwells on its tonic, and opens and closes there."""
     tonic, scale = key.tonic.pitch_class, key.pitch_classes | {(key.tonic.pitch_class - 1) % 12}
     support = 0.0
