@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 
 from generation.corpus.tonics import with_keys_on
 from generation.music.charts.bars import WrittenBar, WrittenNote, assemble
+from generation.music.errors import MusicError
 from generation.music.harte import parse_harte
 from generation.music.notes import Note
 from generation.music.progression import COMMON_TIME, Meter, Progression
 
 _NUMERALS, _CHORDS = 0, 1
-_LENGTH = re.compile(r"(\d+)(?:%(\d+))?(\.*)")
+_LENGTH = re.compile(r"(\d{1,3})(?:%(\d{1,2}))?(\.*)")
 _PITCH = re.compile(r"([A-Ga-g])\1*([#-]*)")
 _TONIC = re.compile(r"\*([A-Ga-g][#-]?):")
 _METER = re.compile(r"\*M(\d+/\d+)")
@@ -38,10 +39,14 @@ def reference(text: str, code: str) -> str:
 
 def read_humdrum(text: str) -> Progression:
     rows = [line.split("\t") for line in text.splitlines() if line and not line.startswith("!")]
+    if not rows or "**kern" not in rows[0][_CHORDS + 1 :] or any(len(row) != len(rows[0]) for row in rows):
+        raise MusicError("Every row needs the same spines: numerals, chords and at least one voice.")
     voice = next((row.index("*Hstimme") for row in rows if "*Hstimme" in row), rows[0].index("**kern"))
     on_a_grid = any(row[0].startswith("*tb") for row in rows)
     measures = _measures(rows)
     bars = with_keys_on([each.tonic for each in measures], [_bar(each, voice, on_a_grid) for each in measures])
+    if not any(chord for bar in bars for _, chord in bar.changes):
+        raise MusicError("There are no chords in it.")
     return assemble(bars, title=reference(text, "OTL"))
 
 

@@ -92,7 +92,13 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Conditioning:
-    """Everything that the model is told about a piece besides its chords."""
+    """Everything that the model is told about a piece besides its chords.
+
+    >>> verse, chorus = Prompt(section="verse"), Prompt(section="chorus")
+    >>> song = Conditioning(timed=True, plan=(PlannedSection(0, 64, verse), PlannedSection(64, 96, chorus)))
+    >>> [stretch.measures for stretch in song.stretches()]
+    [8, 4]
+    """
 
     prompt: Prompt = NO_PROMPT
     timed: bool = False
@@ -144,6 +150,9 @@ def timeline(progression: Progression) -> tuple[list[Chord], Ints]:
     """The chords, with repeats merged and rests given to the chord before, and their onsets for `encode`.
 
     Odd bars are stretched to the meter and a pickup fills the end of a bar, so bar lines fall on whole bars.
+
+    >>> timeline(Progression.of_chords([Chord.plain(0, "maj"), None, Chord.plain(7, "7")]))[1].tolist()
+    [0, 16, 24]
     """
     places, chords = progression.changes()
     bars = in_bars(progression, [*(progression.starts[place] for place in places), progression.beats])
@@ -194,7 +203,11 @@ def decode_whole(code: int, anchor: int) -> Chord:
 
 
 def encode(chords: Sequence[Chord], anchor: int, onsets: Sequence[int] | Ints | None = None) -> Ints:
-    """[1 + chords, COLUMNS]. `onsets` holds each chord's start in eighths, and last the end."""
+    """[1 + chords, COLUMNS]. `onsets` holds each chord's start in eighths, and last the end.
+
+    >>> encode([Chord.plain(7, "7"), Chord.plain(0, "maj")], anchor=0, onsets=[0, 8, 24]).tolist()
+    [[192, 0, 0, 0, 0, 0], [121, 0, 0, 0, 7, 8], [0, 0, 0, 0, 15, 24]]
+    """
     rows = np.zeros((len(chords) + 1, COLUMNS), np.int64)
     rows[0, CHORD_CLASS] = BOUNDARY
     if chords:

@@ -112,7 +112,12 @@ def sample_progressions(
 def sample_lead_ins(
     model: ChordTransformer, target: Sequence[Chord], length: int, count: int, seed: int, prompt: Prompt = NO_PROMPT
 ) -> list[list[Chord]]:
-    """`count` ways of arriving at the target, each of at most `length` chords, in playing order."""
+    """`count` ways of arriving at the target, each of at most `length` chords, in playing order.
+
+    >>> from generation.ml.weights import base_model
+    >>> [len(chords) for chords in sample_lead_ins(base_model(), [Chord.plain(0, "maj7")], length=1, count=3, seed=0)]
+    [1, 1, 1]
+    """
     reversed_target = merge_repeats(target)[::-1]
     conditioning = Conditioning(prompt, backwards=True, excerpt=True)
     anchor = conditioning.anchor(reversed_target)

@@ -44,6 +44,11 @@ def suggest(
     """The likeliest whole chords after the last chord or, with `each`, after every chord.
 
     `backwards` asks what comes before instead: the chords are then read from the last to the first.
+
+    >>> from generation.ml.weights import base_model
+    >>> (ranked,) = suggest(base_model(), [Chord.plain(4, "hdim7")], top=3)
+    >>> str(ranked[0].chord.root), ranked[0].chord.family
+    ('A', '7')
     """
     chords = chords[::-1] if backwards else chords
     merged = merge_repeats(chords)

@@ -88,7 +88,14 @@ class ChordTransformer:
         self.readout = Readout(weights, ops)
 
     def read(self, rows: Ints, kv_cache: KVCache) -> tuple[HiddenStates, KVCache]:
-        """Read [B, Q, COLUMNS] more rows. The states have B * Q positions, piece by piece."""
+        """Read [B, Q, COLUMNS] more rows. The states have B * Q positions, piece by piece.
+
+        >>> from generation.ml.encoding import encode
+        >>> from generation.ml.weights import base_model
+        >>> states, kv_cache = base_model().read(encode([], 0)[None], KVCache.empty([Conditioning()]))
+        >>> base_model().readout(states).classes.shape, kv_cache.total
+        ((1, 193), 1)
+        """
         if rows.shape[1] <= WINDOW:
             return self._read_window(rows, kv_cache)
         chunks = []
