@@ -196,6 +196,7 @@ RATES_PER_MINUTE = {
     "socket": 600,
     "edit": 1200,
     "render": 120,
+    "trial": 20,
     "complaint": 10,
     "account": 6,
 }
