@@ -122,9 +122,16 @@ class TrainingTune:
         return Example(rows[:_PHRASE_CHORDS], conditioning, False, True)
 
     def _song(self, rng: random.Random) -> Example:
-        """Sections in a row, each under a prompt of its own, for as long as the key lasts."""
-        place = rng.choice((0, rng.randrange(len(self.sections))))
-        dropped, start, limit = _dropped(rng), self.sections[place].first * self.bar, rng.choice(_SONG_CHORDS)
+        """As a whole song meets it: sections in a row, each under a prompt of its own."""
+        place, dropped = rng.choice((0, rng.randrange(len(self.sections)))), _dropped(rng)
+        rows, labelled = self.planned(place, rng.choice(_SONG_CHORDS))
+        plan = tuple(section._replace(prompt=replace(section.prompt, **dropped)) for section in labelled)
+        conditioning = Conditioning(plan[0].prompt, timed=True, excerpt=place > 0, plan=plan)
+        return Example(rows[:_PHRASE_CHORDS], conditioning, False, True)
+
+    def planned(self, place: int, limit: int) -> tuple[Ints, list[PlannedSection]]:
+        """The rows and labels of the sections from `place` on, until they have `limit` chords or the key changes."""
+        start = self.sections[place].first * self.bar
         chords: list[Chord] = []
         onsets: list[int] = [0]
         plan: list[PlannedSection] = []
@@ -133,11 +140,10 @@ class TrainingTune:
             moved_on = plan and (labelled.key != plan[0].prompt.key or its_onsets[0] - start != onsets[-1])
             if moved_on or len(chords) >= limit:
                 break
-            plan.append(PlannedSection(onsets[-1], int(its_onsets[-1]) - start, replace(labelled, **dropped)))
+            plan.append(PlannedSection(onsets[-1], int(its_onsets[-1]) - start, labelled))
             chords += its_chords
             onsets += (its_onsets[1:] - start).tolist()
-        conditioning = Conditioning(plan[0].prompt, timed=True, excerpt=place > 0, plan=tuple(plan))
-        return Example(encode(chords, conditioning.anchor(chords), onsets)[:_PHRASE_CHORDS], conditioning, False, True)
+        return encode(chords, Conditioning(plan[0].prompt).anchor(chords), onsets), plan
 
     def _cut(self, section: _Section) -> tuple[list[Chord], Ints, Prompt]:
         """The chords of some whole bars, their onsets, and every label that they have."""
