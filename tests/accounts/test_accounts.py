@@ -1,4 +1,5 @@
 import re
+import socket
 from datetime import timedelta
 
 import pytest
@@ -6,8 +7,10 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from accounts.models import User
-from benchmarks.live_site import PASSWORD
+from accounts.models import Mail, User
+from accounts.outbox import MAX_TRIES, send_due_mail
+from benchmarks.live_site import PASSWORD, free_port
+from generation.archive import leaving
 from generation.core import limits
 from generation.core.models import Job, Worker
 from generation.library.models import Piece
@@ -22,6 +25,12 @@ def sign_up(client, name):
 
 def signs_in(client, login, password):
     return client.post("/accounts/login/", {"login": login, "password": password}).status_code == 302
+
+
+def mailed_link(mailoutbox, address):
+    send_due_mail()
+    assert mailoutbox[-1].to == [address]
+    return re.search(r"http://\S+", mailoutbox[-1].body)[0]
 
 
 def piece_with_file(member, content=b"MThd"):
@@ -51,10 +60,65 @@ def test_changing_the_password_signs_out_other_browsers(alice, client_for):
 
 
 def test_a_forgotten_password_is_reset_by_mail(alice, client, client_for, mailoutbox):
+    for _ in range(8):
+        signs_in(client_for(None), "alice", "a guess")
     client.post("/accounts/password/reset/", {"email": alice.email})
-    form_page = client.get(re.search(r"http://\S+", mailoutbox[0].body)[0]).url
-    client.post(form_page, {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD})
+    link = mailed_link(mailoutbox, alice.email)
+    client.post(client.get(link).url, {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD})
     assert signs_in(client_for(None), "alice", NEW_PASSWORD)
+    assert "no longer works" in client_for(None).get(link, follow=True).text
+    assert "testserver" not in mailoutbox[0].body.replace(link, "")
+
+
+@pytest.mark.parametrize("name", [".", "..", "_-"])
+def test_a_username_needs_a_letter_or_digit(client, make_member, name):
+    form = {"username": name, "email": "dot@example.org", "password1": PASSWORD, "password2": PASSWORD}
+    assert "needs a letter" in client.post("/accounts/signup/", form).text
+
+
+def test_an_address_changes_only_by_password_and_link_and_gets_no_reset_before(
+    client, make_member, client_for, mailoutbox
+):
+    def reset_goes_to():
+        send_due_mail()
+        mailoutbox.clear()
+        for address in ("dora@example.org", "dorra@example.org"):
+            client_for(None).post("/accounts/password/reset/", {"email": address})
+        send_due_mail()
+        return [mail.to[0] for mail in mailoutbox]
+
+    sign_up(client, "dora")
+    page = client.get("/accounts/email/").text
+    assert "dora@example.org" in page and "link that was sent" not in page
+    change = {"email": "Dorra@example.org", "action_add": ""}
+    assert "not your password" in client.post("/accounts/email/", change | {"password": "a guess"}).text
+    assert not Mail.objects.exists()
+    client.post("/accounts/email/", change | {"password": PASSWORD})
+    link = mailed_link(mailoutbox, "dorra@example.org")
+    assert reset_goes_to() == ["dora@example.org"]
+    client.post(link)
+    assert reset_goes_to() == ["dorra@example.org"]
+
+
+def test_mail_that_the_server_refuses_is_tried_again_and_at_last_given_up(alice, client, settings):
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
+    answers = [client.post("/accounts/password/reset/", {"email": to}) for to in (alice.email, "nobody@example.org")]
+    assert {(answer.status_code, answer.url) for answer in answers} == {(302, "/accounts/password/reset/done/")}
+    for tries in range(MAX_TRIES):
+        assert Mail.objects.get().tries == tries
+        Mail.objects.update(due=timezone.now())
+        send_due_mail()
+    assert not Mail.objects.exists()
+
+
+def test_a_mail_server_that_hangs_is_given_up_on(db, settings):
+    Mail.objects.create(to="dora@example.org", subject="Hello", body="")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        settings.EMAIL_BACKEND, settings.EMAIL_TIMEOUT = "django.core.mail.backends.smtp.EmailBackend", 0.05
+        settings.EMAIL_HOST, settings.EMAIL_PORT = silent.getsockname()
+        send_due_mail()
+    assert Mail.objects.get().due > timezone.now()
 
 
 @pytest.mark.parametrize("page", ["profile", "email", "password/change", "password/reset", "logout", "delete"])
@@ -113,8 +177,21 @@ def test_deleting_my_account_takes_my_password_and_removes_my_rows_and_files(tra
     Job.objects.create(owner=alice, subject=mine)
     assert "nothing was deleted" in client.post("/accounts/delete/", {"password": "a guess"}).text
     client.post("/accounts/delete/", {"password": PASSWORD})
+    leaving.erase_leavers()
     assert (list(User.objects.all()), list(Piece.objects.all()), Job.objects.count()) == ([bob], [theirs], 0)
     assert not default_storage.exists(mine.original.name) and default_storage.exists(theirs.original.name)
+
+
+def test_a_deletion_that_the_request_did_not_finish_is_finished_by_a_worker(
+    transactional_db, alice, client_for, monkeypatch
+):
+    monkeypatch.setattr(leaving, "REQUEST_SECONDS", -1)
+    kept = piece_with_file(alice).original.name
+    rowless = default_storage.save(f"{alice.pk}/left-by-a-kill", ContentFile(b"MThd"))
+    client_for(alice).post("/accounts/delete/", {"password": PASSWORD})
+    assert Piece.objects.exists() and not User.objects.get().is_active
+    leaving.erase_leavers()
+    assert not User.objects.exists() and not default_storage.exists(kept) and not default_storage.exists(rowless)
 
 
 def test_healthz_needs_a_living_worker_on_every_queue(client, db):
