@@ -20,6 +20,10 @@ CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--mute-audio"]
 
 
+def find_chromium():
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+
+
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail the run if any test is skipped")
 
@@ -105,8 +109,7 @@ def live_site(tmp_path_factory):
 def browser():
     from playwright.sync_api import expect, sync_playwright
 
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
-    if not path:
+    if not (path := find_chromium()):
         pytest.skip("Chromium is not on PATH, and CHROMIUM does not name it")
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:

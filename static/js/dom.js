@@ -1,4 +1,5 @@
 // Building elements and calling the server. Strings always become text nodes, never markup.
+import { mayRetry } from "./session.js";
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
@@ -34,13 +35,14 @@ const FAILURES = {
   429: "Too many requests. Wait a moment and try again.",
 };
 
-async function send(url, options) {
-  const response = await fetch(url, options).catch(() => {
+async function send(url, data = null, again = true) {
+  const response = await fetch(url, data ? posting(data) : asking).catch(() => {
     throw new Error("The server cannot be reached. Check your connection and try again.");
   });
-  if (response.ok && !response.redirected) return response;
+  if (response.ok) return response;
+  if (again && (await mayRetry(response.status))) return send(url, data, false);
   const body = await response.json().catch(() => null);
-  const status = response.redirected ? 403 : response.status;
+  const { status } = response;
   throw Object.assign(new Error(body?.error ?? FAILURES[status] ?? "Something went wrong. Try again."), { status, body });
 }
 
@@ -51,17 +53,19 @@ const asking = { headers: { Accept: "application/json" } };
 function posting(data) {
   const isForm = data instanceof FormData || data instanceof URLSearchParams;
   const headers = { Accept: "application/json", "X-CSRFToken": csrfToken() };
-  if (!isForm) headers["Content-Type"] = "application/json";
+  // The form's own token would be believed over the header, and may be older.
+  if (isForm) data.delete("csrfmiddlewaretoken");
+  else headers["Content-Type"] = "application/json";
   return { method: "POST", headers, body: isForm ? data : JSON.stringify(data) };
 }
 
-export const getJson = (url) => send(url, asking).then(json);
+export const getJson = (url) => send(url).then(json);
 
-export const post = (url, data = {}) => send(url, posting(data)).then(json);
+export const post = (url, data = {}) => send(url, data).then(json);
 
 /** Fetched rather than followed, so that a refusal is thrown instead of being saved as the file. With data, it is posted. */
 export async function download(url, data = null) {
-  const response = await send(url, data ? posting(data) : asking);
+  const response = await send(url, data);
   const [, encoded, plain] = /filename(?:\*=utf-8''(.*)|="(.*)")/.exec(response.headers.get("Content-Disposition"));
   const href = URL.createObjectURL(await response.blob());
   el("a", { href, download: plain ?? decodeURIComponent(encoded) }).click();

@@ -1,4 +1,5 @@
 // Gives a form's {% once %} field a new value when sending the form again would be deliberate.
+import { takenOver } from "./forms.js";
 
 const DOUBLE_CLICK_MS = 500;
 
@@ -9,5 +10,5 @@ export function renew(root) {
 }
 
 // A form that a script sends stays on the page. One that the browser sends is only used again after Back.
-addEventListener("submit", (event) => event.defaultPrevented && setTimeout(renew, DOUBLE_CLICK_MS, event.target));
+addEventListener("submit", (event) => takenOver(event) && setTimeout(renew, DOUBLE_CLICK_MS, event.target));
 addEventListener("pageshow", () => renew(document));

@@ -1,9 +1,8 @@
-// What every page does: engraving, playable scores, confirmations, copy buttons and menus.
+// What every page does: engraving, playable scores, copy buttons and menus.
 import { csrfToken, toast } from "./dom.js";
+import "./forms.js";
+import { ensureSignedIn, mayRetry, pageMember } from "./session.js";
 import { engrave } from "./symbols.js";
-
-const RESUBMIT_MILLISECONDS = 2000;
-const submittedAt = new WeakMap();
 
 async function enhance(root) {
   engrave(root);
@@ -22,24 +21,6 @@ async function copy(button) {
     prompt("Copy this:", button.dataset.copy);
   }
 }
-
-document.addEventListener(
-  "submit",
-  (event) => {
-    const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-    if (!question || confirm(question)) return;
-    event.preventDefault();
-    event.stopPropagation();
-  },
-  { capture: true },
-);
-
-addEventListener("submit", (event) => {
-  const form = event.target;
-  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
-  if (event.timeStamp - submittedAt.get(form) < RESUBMIT_MILLISECONDS) event.preventDefault();
-  else submittedAt.set(form, event.timeStamp);
-});
 
 document.addEventListener("change", ({ target }) => {
   if (target.closest("[data-autosubmit]")) target.form.requestSubmit();
@@ -60,8 +41,31 @@ document.addEventListener("keydown", ({ key }) => {
 document.addEventListener("htmx:configRequest", ({ detail }) => (detail.headers["X-CSRFToken"] = csrfToken()));
 document.addEventListener("htmx:afterSettle", () => enhance(document));
 document.addEventListener("htmx:sendError", () => toast("The server cannot be reached.", "error"));
-document.addEventListener("htmx:responseError", ({ detail }) =>
-  toast(detail.xhr.status === 429 ? "Too many requests. Wait a moment and try again." : "That did not work. Reload the page and try again.", "error"),
-);
+const retried = new WeakSet();
+document.addEventListener("htmx:responseError", async ({ detail: { xhr, elt, requestConfig } }) => {
+  if (!retried.delete(elt) && (await mayRetry(xhr.status))) {
+    retried.add(elt);
+    await htmx.ajax(requestConfig.verb, requestConfig.path, { source: elt });
+    retried.delete(elt);
+  } else {
+    const explained = xhr.getResponseHeader("Content-Type") === "application/json" && JSON.parse(xhr.responseText).error;
+    toast(explained || "That did not work. Reload the page and try again.", "error");
+  }
+});
+
+addEventListener("signed-out", () => pageMember() && ensureSignedIn());
+
+// A browser may keep a page alive behind Back even though it was told not to store it.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+// Makes a reload ask for the page, instead of posting its form again.
+history.replaceState(history.state, "");
+
+addEventListener("load", () => {
+  const shown = (node) => node.checkVisibility?.() ?? true;
+  [...document.querySelectorAll("main :is(.errorlist, .notice.error)")].find(shown)?.scrollIntoView({ block: "center" });
+  for (const notice of document.querySelectorAll("[data-message]")) {
+    if (notice.getBoundingClientRect().top < 0) toast(notice.textContent, notice.dataset.message);
+  }
+});
 
 enhance(document);

@@ -37,7 +37,7 @@ export class Socket {
     this.#socket.close();
     this.#socket = null;
     this.#listener.lost?.(code === FORBIDDEN);
-    if (code === FORBIDDEN) return;
+    if (code === FORBIDDEN) return void dispatchEvent(new Event("signed-out"));
     // The jitter keeps a class from coming back all at once.
     setTimeout(() => this.#connect(), Math.min(200 * 2 ** this.#failures++, 3000) * (0.5 + Math.random()));
   }

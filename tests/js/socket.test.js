@@ -23,6 +23,7 @@ beforeEach(() => {
   Object.assign(globalThis, {
     WebSocket: StandIn,
     location: { origin: "http://localhost" },
+    dispatchEvent: events.dispatchEvent.bind(events),
     addEventListener: events.addEventListener.bind(events),
   });
 });
