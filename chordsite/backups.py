@@ -21,10 +21,10 @@ from django.core.management import CommandError
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
-from django.db.models import FileField
 from msgspec import Struct
 
 from chordsite import data_folder, startup
+from generation.core.files import claim_storage, named_files
 from generation.core.models import Worker
 from generation.core.models.owned import discard_files
 from generation.music.errors import MusicError
@@ -56,7 +56,7 @@ def write_backup(target: Path) -> None:
             while True:
                 _take_snapshot(snapshot)
                 with _attached(snapshot):
-                    wanted = _stored_files(SNAPSHOT)
+                    wanted = named_files(SNAPSHOT)
                 gone = [name for name in wanted - tried if not _add_file(archive, name)]
                 tried |= wanted
                 if not gone:
@@ -78,6 +78,7 @@ def restore_backup(source: Path) -> None:
                     startup.migrate(SNAPSHOT)
                     _restore_files(archive)
                     _replace_rows()
+                    claim_storage()
         except NewerFormat:
             raise CommandError(f"{source} was made by a newer release of Chordsite. Upgrade to restore it.") from None
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MusicError):
@@ -107,17 +108,6 @@ def _attached(path: Path) -> Iterator[None]:
         del connections[SNAPSHOT]
 
 
-def _stored_files(database: str) -> set[str]:
-    return {
-        name
-        for model in apps.get_models()
-        for field in model._meta.fields
-        if isinstance(field, FileField)
-        for name in model._base_manager.using(database).values_list(field.name, flat=True)
-        if name
-    }
-
-
 def _add_file(archive: zipfile.ZipFile, name: str) -> bool:
     try:
         with default_storage.open(name) as stored, archive.open(f"files/{name}", "w") as packed:
@@ -129,7 +119,7 @@ def _add_file(archive: zipfile.ZipFile, name: str) -> bool:
 
 def _restore_files(archive: zipfile.ZipFile) -> None:
     packed = set(archive.namelist())
-    for name in _stored_files(SNAPSHOT):
+    for name in named_files(SNAPSHOT):
         if f"files/{name}" in packed:
             with archive.open(f"files/{name}") as content:
                 default_storage.save(name, File(content))
@@ -138,7 +128,7 @@ def _restore_files(archive: zipfile.ZipFile) -> None:
 def _replace_rows() -> None:
     models = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
     with transaction.atomic(), connection.cursor() as cursor:
-        discard_files(_stored_files(DEFAULT_DB_ALIAS) - _stored_files(SNAPSHOT))
+        discard_files(named_files(DEFAULT_DB_ALIAS) - named_files(SNAPSHOT))
         for statement in connection.ops.sql_flush(no_style(), [model._meta.db_table for model in models]):
             cursor.execute(statement)
         for model in models:

@@ -24,6 +24,7 @@ from generation.core import upload_ticket
 
 CHUNK_BYTES = 1 << 18
 DRAIN_SECONDS = 30
+DATABASE_PATIENCE_SECONDS = 1.5
 
 
 class CappedRequest(WebRequest):
@@ -123,6 +124,8 @@ class CappedServer(Server):
 
 def main(listener: socket.socket) -> None:
     exit_with_parent()
+    if pool := settings.DATABASES["default"]["OPTIONS"].get("pool"):
+        pool["timeout"] = DATABASE_PATIENCE_SECONDS
     from chordsite.asgi import application
     from generation.core.jobs import handlers
 

@@ -25,6 +25,7 @@ SITE_URL = env.str("CHORDSITE_URL", "").rstrip("/")
 SITE_ORIGINS = [f"http://127.0.0.1:{PORT}", f"http://localhost:{PORT}", *filter(None, [SITE_URL])]
 ALLOWED_HOSTS = [urlsplit(origin).hostname for origin in SITE_ORIGINS]
 CSRF_TRUSTED_ORIGINS = SITE_ORIGINS
+CSRF_FAILURE_VIEW = "chordsite.refusals.stale_form"
 
 BEHIND_TLS_PROXY = SITE_URL.startswith("https://")
 if BEHIND_TLS_PROXY:
@@ -32,7 +33,9 @@ if BEHIND_TLS_PROXY:
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Joining the browsers' preload list is hard to undo, so it is left to the operator's proxy.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -118,7 +121,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 else:
     # Under ASGI each request has a thread of its own, so only a pool reuses connections.
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16}
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16, "reconnect_timeout": 2}
+    DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True  # They outlive a transaction, which a pooler forbids.
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 
 FILE_STORAGE = env.str("CHORDSITE_STORAGE", "") or str(DATA_DIR / data_folder.FILES)
@@ -127,24 +131,41 @@ STORAGES: dict[str, dict[str, Any]] = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if FILE_STORAGE.startswith("s3://"):
+    from botocore.config import Config
+
+    patience = Config(connect_timeout=0.5, read_timeout=5, retries={"mode": "standard", "total_max_attempts": 2})
     bucket, _, prefix = FILE_STORAGE.removeprefix("s3://").partition("/")
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
-        "OPTIONS": {"bucket_name": bucket, "location": prefix},
+        "OPTIONS": {"bucket_name": bucket, "location": prefix, "client_config": patience},
     }
 
 REDIS_URL = env.str("REDIS_URL", "")
 CACHES: dict[str, dict[str, Any]]
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL:
-    CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
+    CACHES = {
+        "default": {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": REDIS_URL,
+            "OPTIONS": {"socket_connect_timeout": 0.3, "socket_timeout": 1},
+        }
+    }
     CHANNEL_LAYERS = {
         "default": {
             "BACKEND": "channels_redis.core.RedisChannelLayer",
             # With redis-py's own, shorter timeout the layer drops a connection that is merely idle.
-            "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 30}], "group_expiry": 60, "capacity": 5000},
+            "CONFIG": {
+                "hosts": [{"address": REDIS_URL, "socket_connect_timeout": 0.3, "socket_timeout": 30}],
+                "group_expiry": 60,
+                "capacity": 5000,
+            },
         }
     }
     CELERY_BROKER_URL = REDIS_URL
+    # The sweep sends a lost message again, so no request waits to connect and Redis need not hear of acknowledgements.
+    # One that failed would count against the worker's prefetch limit for good.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 0.3, "ack_emulation": False}
 else:
     CACHES = {
         "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}
@@ -170,7 +191,12 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "library"
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*", "password2*"]
-ACCOUNT_FORMS = {"login": "accounts.forms.LoginForm", "signup": "accounts.forms.SignupForm"}
+ACCOUNT_ADAPTER = "accounts.adapter.Adapter"
+ACCOUNT_FORMS = {
+    "login": "accounts.forms.LoginForm",
+    "signup": "accounts.forms.SignupForm",
+    "reset_password": "accounts.forms.ResetPasswordForm",
+}
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
@@ -178,6 +204,7 @@ ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Chordsite] "
 ACCOUNT_EMAIL_VERIFICATION = "optional" if env.str("EMAIL_URL", "") else "none"
 DEFAULT_FROM_EMAIL = env.str("CHORDSITE_FROM_EMAIL", "chordsite@localhost")
 vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "consolemail://"))
+EMAIL_TIMEOUT = 10
 
 # Limits
 

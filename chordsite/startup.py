@@ -3,6 +3,8 @@
 import fcntl
 import os
 import socket
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
 from typing import TextIO
 from urllib.parse import urlsplit
 
@@ -58,20 +60,26 @@ def listen(host: str, port: int) -> socket.socket:
         raise CommandError(f"Cannot listen on {host}:{port}: {reason}. Choose another with --port.") from None
 
 
+@contextmanager
+def _one_host_at_a_time(database: str) -> Iterator[None]:
+    """The lock lasts as long as a transaction on a connection of its own, so that it works through a pooler too."""
+    with closing(connections.create_connection(database)) as holder:
+        holder.set_autocommit(False)
+        with holder.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [MIGRATION_LOCK])
+        yield
+        holder.rollback()
+
+
 def migrate(database: str = DEFAULT_DB_ALIAS) -> None:
     connection = connections[database]
     try:
-        with connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                # Several hosts may start at once.
-                cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        with _one_host_at_a_time(database) if connection.vendor == "postgresql" else nullcontext():
             executor = MigrationExecutor(connection)
             if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
                 raise CommandError("This database was made by a newer release of Chordsite. Upgrade to open it.")
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", database=database, verbosity=0, interactive=False)
-            if connection.vendor == "postgresql":
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
     except DatabaseError as error:
         raise CommandError(f"Cannot use the database: {' '.join(str(error).split())}") from None
 

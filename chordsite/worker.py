@@ -26,6 +26,7 @@ def main(queue: str) -> None:
     handlers.run_start_hooks(queue)
     gc.freeze()
     queueing.resend(queue)
+    worker.expect_messages()
     # Run as root, as in many containers, Celery advises an option that `serve` does not have.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     app.Worker(

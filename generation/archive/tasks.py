@@ -1,8 +1,9 @@
-"""Importing an archive, in the training worker."""
+"""Importing an archive, and finishing the deletion of accounts, in the training worker."""
 
 from django.core.files import File
 
 from accounts.models import User
+from generation.archive.leaving import erase_leavers
 from generation.archive.models import ArchiveImport
 from generation.archive.reading import Importer, open_archive
 from generation.core import jobs
@@ -10,6 +11,8 @@ from generation.core.models import Job, Queue
 from generation.music.errors import MusicError
 
 MAX_PROBLEMS_SHOWN = 10
+
+jobs.every(1, Queue.TRAINING)(erase_leavers)
 
 
 def start_import(member: User, upload: File) -> Job:

@@ -1,6 +1,4 @@
-import tempfile
-from collections.abc import AsyncIterator
-from typing import IO
+from collections.abc import AsyncIterator, Iterator
 
 from asgiref.sync import sync_to_async
 from django.conf import settings
@@ -15,8 +13,9 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from generation.archive.forms import DeleteForm, ImportForm, ProfileForm
+from generation.archive.leaving import leave
 from generation.archive.tasks import import_archive, start_import
-from generation.archive.writing import write_archive
+from generation.archive.writing import archive_chunks
 from generation.core import limits, upload_ticket
 from generation.core.views import member_of, once
 from generation.music.errors import MusicError
@@ -54,19 +53,15 @@ def profile(request: HttpRequest) -> HttpResponse:
 def export(request: HttpRequest) -> StreamingHttpResponse:
     limits.check_rate("account", request)
     member = member_of(request)
-    file = tempfile.SpooledTemporaryFile(settings.MEGABYTE)  # noqa: SIM115 - closed once it has been sent
-    write_archive(member, file)
     name = f"chordsite-{member.username}-{timezone.localdate()}.zip"
-    headers = {"Content-Disposition": content_disposition_header(True, name), "Content-Length": file.tell()}
-    return StreamingHttpResponse(_chunks(file), content_type="application/zip", headers=headers)
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(_one_by_one(archive_chunks(member)), content_type="application/zip", headers=headers)
 
 
-async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
-    """Under ASGI, Django would read a plain file into memory whole before sending it."""
-    with file:
-        file.seek(0)
-        while chunk := await sync_to_async(file.read)(settings.MEGABYTE):
-            yield chunk
+async def _one_by_one(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+    """Under ASGI, Django would gather a plain iterator whole before sending it."""
+    while (chunk := await sync_to_async(lambda: next(chunks, None))()) is not None:
+        yield chunk
 
 
 @login_required
@@ -93,7 +88,7 @@ def delete(request: HttpRequest) -> HttpResponse:
         limits.check_rate("account", request)
     if not form.is_valid():
         return render(request, "account/delete.html", {"form": form})
-    member.delete()
     logout(request)
+    leave(member)
     messages.success(request, "Your account is deleted, with everything in it.")
     return redirect("home")

@@ -1,6 +1,8 @@
+import io
 import json
 import zipfile
-from typing import IO, Any
+from collections.abc import Iterator
+from typing import Any
 
 from django.core.files.storage import default_storage
 
@@ -14,8 +16,25 @@ from generation.gallery.models import ProgressionLink
 NAME_BYTES = 200
 
 
-def write_archive(member: User, out: IO[bytes]) -> None:
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+class _Pipe(io.RawIOBase):
+    """Holds what was written until it is taken. It cannot seek, so zipfile never goes back."""
+
+    def __init__(self) -> None:
+        self.written = bytearray()
+
+    def write(self, chunk: Any) -> int:
+        self.written += chunk
+        return len(chunk)
+
+    def take(self) -> bytes:
+        taken, self.written = self.written, bytearray()
+        return bytes(taken)
+
+
+def archive_chunks(member: User) -> Iterator[bytes]:
+    """A zip file, made a row at a time as it is sent."""
+    out = _Pipe()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         manifest = Manifest(
             member.bio,
             member.username,
@@ -25,8 +44,12 @@ def write_archive(member: User, out: IO[bytes]) -> None:
         )
         archive.writestr(MANIFEST, FORMAT.encode(manifest))
         for kind in ROW_KINDS:
-            for row in kind.model._base_manager.filter(owner=member).order_by("pk").iterator(100):
-                _write_row(archive, kind, row)
+            rows = kind.model._base_manager.filter(owner=member).order_by("pk")
+            for pk in list(rows.values_list("pk", flat=True)):
+                for row in rows.filter(pk=pk):
+                    _write_row(archive, kind, row)
+                    yield out.take()
+    yield out.take()
 
 
 def _write_row(archive: zipfile.ZipFile, kind: RowKind, row: Owned) -> None:

@@ -1,6 +1,5 @@
 """Quotas and rate limits. Their values are in the settings."""
 
-import errno
 import logging
 from time import time
 
@@ -10,14 +9,13 @@ from django.db.models import Sum
 from django.http import HttpRequest
 from django.template.defaultfilters import filesizeformat
 
+from generation.core import disk
 from generation.core.events import BROKER_ERRORS
 from generation.core.models import Job
 from generation.core.models.owned import owned_models
 from generation.music.errors import MusicError
 
 logger = logging.getLogger(__name__)
-
-DISK_FULL = "The server has run out of disk space, so this was not saved. Try again later."
 
 
 class LimitExceeded(MusicError):
@@ -61,13 +59,7 @@ def check_storage(owner_id: int, adding: int = 0) -> None:
 def check_jobs(owner_id: int, queue: str) -> None:
     """Refuse one more job for a member who is starting them too fast, or has too many waiting."""
     spend("job", owner_id)
+    disk.require_room()
     limit = settings.JOBS_AT_ONCE[queue]
     if Job.objects.filter(owner=owner_id, queue=queue, state__in=Job.ACTIVE).count() >= limit:
         raise LimitExceeded(f"You already have {limit} {queue} jobs waiting. Try again when some have finished.")
-
-
-def is_disk_full(error: BaseException) -> bool:
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    cause = error.__cause__
-    return getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL" or getattr(cause, "sqlstate", "") == "53100"

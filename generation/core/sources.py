@@ -18,7 +18,7 @@ from django.http import Http404
 from generation.core.features import import_from_features
 from generation.core.views import Person
 from generation.music.arrangement import Arrangement
-from generation.music.charts import interpret_chart
+from generation.music.charts import budgets, interpret_chart
 from generation.music.chords import merge_repeats
 from generation.music.errors import MusicError
 from generation.music.keys import Key
@@ -66,7 +66,7 @@ def find_source(user: Person, session: SessionBase | None, asked: Mapping[str, s
 def typed_source(text: str, key: Key | None = None) -> Source:
     if len(text) > MAX_TYPED_CHARACTERS:
         raise MusicError(f"Type at most {MAX_TYPED_CHARACTERS:,} characters, or add a longer chart to your library.")
-    progression, remarks = interpret_chart(text, key)
+    progression, remarks = interpret_chart(text, key, budgets.TYPED)
     opening = " ".join(map(to_symbol, merge_repeats(progression.chords)[:6]))
     return Source(replace(progression, title=progression.title or opening), remarks=tuple(remarks))
 

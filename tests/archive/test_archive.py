@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmarks.musician import song
 from generation.archive.models import ArchiveImport
-from generation.archive.writing import write_archive
+from generation.archive.writing import archive_chunks
 from generation.library.services import add_text
 from generation.library.tasks import add_file
 from generation.ml.styles.recipe import Recipe
@@ -23,9 +23,7 @@ AWKWARD_NAME = '../<b>"Naïve"\n🎹'
 
 
 def entries_of(member):
-    out = io.BytesIO()
-    write_archive(member, out)
-    with zipfile.ZipFile(out) as archive:
+    with zipfile.ZipFile(io.BytesIO(b"".join(archive_chunks(member)))) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
@@ -102,7 +100,7 @@ def test_results_for_chords_that_i_already_drill_join_my_drill(alice, bob, send)
         ('["G:7", 4.0]', '["G:7", -4]'),
         ('["G:7", 4.0]', '["H:9000", 4.0]'),
         ('"confidence": [', '"confidence": [1, '),
-        ('"version": 1', '"version": 99'),
+        ('"version": ', '"version": 99'),
         ('"created": "', '"created": "some day'),
         ("{", "[" * 100_000),
     ],

@@ -18,6 +18,8 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
+from accounts.models import User
+from chordsite.middleware import SEE_OTHER
 from generation.composer.forms.prompt import form_values
 from generation.library.tasks import analyze
 from generation.music.briefs import Brief
@@ -97,6 +99,10 @@ def turned_away(response):
     return response.status_code == 404 or "/login/" in response.get("Location", "")
 
 
+def shows_private_chord(response):
+    return any(name in getattr(response, "content", b"") for name in (b"F#m7b5", b"F#:hdim7"))
+
+
 def posted(route, things):
     if isinstance(route.body, str):
         return {"data": route.body, "content_type": "application/json"}
@@ -108,7 +114,9 @@ def faults(route, allowed, things, clients):
     url = f"{reverse(route.name, args=[arg.format(**ids) for arg in route.args])}?{route.query.format(**ids)}"
     for person, client in clients.items():
         tries = [attempt(client, "get", url), attempt(client, "post", url, **posted(route, things))]
-        answers = [(response, writes) for response, writes in tries if response.status_code != 405]
+        if any(response.status_code == 405 for response, _ in tries):
+            yield f"{url} left a browser at a 405"
+        answers = [(response, writes) for response, writes in tries if response.status_code != SEE_OTHER]
         if not answers:
             yield f"{url} takes neither GET nor POST"
         for response, writes in answers:
@@ -118,6 +126,12 @@ def faults(route, allowed, things, clients):
                 yield f"{url} refused the {person}, but wrote or showed something"
             if person != "owner" and PRIVATE_TITLE.encode() in getattr(response, "content", b""):
                 yield f"{url} showed the {person} a private title"
+            if person not in allowed and shows_private_chord(response):
+                yield f"{url} showed the {person} a private chord"
+    for method, options in ("get", {}), ("post", posted(route, things)):
+        response, _ = attempt(clients["visitor"], method, url, headers={"Accept": "application/json"}, **options)
+        if "/login/" in response.get("Location", ""):
+            yield f"{url} sent a script to the sign-in page"
 
 
 def route_names(patterns):
@@ -150,14 +164,20 @@ def test_routes_let_in_only_those_they_should(things, clients, feature, state):
 @pytest.mark.parametrize("state", STATES)
 def test_lists_and_menus_show_others_only_what_is_shared_with_them(things, clients, state):
     enter_state(state, things, clients)
-    for person in EVERYONE - OWNER:
-        pages = [
-            clients[person].get(reverse(name), query).text
-            for name in [*LISTS, "compare"]
-            for query in ({}, {"piece": things.piece}, {"style": things.style}, {"q": "alice"})
-        ]
-        assert not any(PRIVATE_TITLE in page for page in pages)
-        assert any(STYLE_NAME in page for page in pages) == (person in usable(state))
+
+    def seen_by(person):
+        queries = ({}, {"piece": things.piece}, {"style": things.style}, {"q": "alice"})
+        return "".join(
+            clients[person].get(reverse(name), query).text for name in [*LISTS, "compare"] for query in queries
+        )
+
+    seen = {person: seen_by(person) for person in EVERYONE - OWNER}
+    User.objects.filter(username="alice").delete()
+    for person, pages in seen.items():
+        assert PRIVATE_TITLE not in pages
+        assert (STYLE_NAME in pages) == (person in usable(state))
+        # Some pages have this chord in an example of their own.
+        assert person in usable(state) or pages.count("F#m7b5") == seen_by(person).count("F#m7b5")
 
 
 @pytest.mark.parametrize("state", STATES)

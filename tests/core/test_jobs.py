@@ -10,9 +10,10 @@ from django.utils import timezone
 
 from generation.core import jobs
 from generation.core.consumers import FORBIDDEN
+from generation.core.disk import DISK_FULL
 from generation.core.jobs import queueing
 from generation.core.jobs.running import UNEXPECTED, Run
-from generation.core.limits import DISK_FULL, LimitExceeded
+from generation.core.limits import LimitExceeded
 from generation.core.models import Job, Queue
 from generation.library.models import Piece
 from generation.music.errors import MusicError

@@ -150,7 +150,7 @@ def test_archives(owner, piece, style):
             ".." in Path(name).parts or Path(name).is_absolute() or "\n" in name for name in archive.namelist()
         )
         record = json.loads(archive.read(f"styles/{style.pk}.json"))
-    assert (record["name"], record["description"], record["tags"]) == (ONE_LINE, TYPED, [TAG])
+    assert (record["name"], record["description"], record["tags"]) == (ONE_LINE, TYPED.replace("\r\n", "\n"), [TAG])
 
 
 def test_socket_messages(socket_for, owner):

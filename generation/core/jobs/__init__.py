@@ -11,8 +11,8 @@ Background jobs: `handlers` declares them, `queueing` moves their rows from stat
     job = analyze.submit(piece)
 """
 
-from generation.core.jobs.handlers import WEB, handler, on_start
+from generation.core.jobs.handlers import WEB, every, handler, on_start
 from generation.core.jobs.queueing import cancel, retry
 from generation.core.jobs.running import Run
 
-__all__ = ["WEB", "Run", "cancel", "handler", "on_start", "retry"]
+__all__ = ["WEB", "Run", "cancel", "every", "handler", "on_start", "retry"]

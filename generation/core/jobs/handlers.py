@@ -1,10 +1,14 @@
 """The kinds of job, and what each process does when it starts. A feature declares them in `tasks` and `startup`."""
 
 import logging
+import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
+
+from django.db import close_old_connections
 
 from generation.core.features import import_from_features
 from generation.core.jobs import queueing
@@ -14,6 +18,7 @@ from generation.core.models import Job, Owned, Queue
 logger = logging.getLogger(__name__)
 
 WEB = "web"
+PAUSE_AFTER_FAILURE = 5
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,26 @@ def on_start(*roles: str) -> Callable[[Callable[[], object]], Callable[[], objec
         for role in roles:
             _start_hooks[role].append(hook)
         return hook
+
+    return register
+
+
+def every(seconds: float, role: str) -> Callable[[Callable[[], object]], Callable[[], object]]:
+    """Run a chore again and again in each worker of a queue, on a thread of its own, so that no job waits for it."""
+
+    def register(chore: Callable[[], object]) -> Callable[[], object]:
+        def repeat() -> NoReturn:
+            while True:
+                try:
+                    chore()
+                except Exception:
+                    logger.exception("%s failed", chore.__name__)
+                    time.sleep(PAUSE_AFTER_FAILURE)
+                close_old_connections()
+                time.sleep(seconds)
+
+        _start_hooks[role].append(threading.Thread(target=repeat, name=chore.__name__, daemon=True).start)
+        return chore
 
     return register
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db import transaction
 
-from generation.core import limits
+from generation.core import disk
 from generation.core.jobs.queueing import change
 from generation.core.models import Job
 from generation.music.errors import MusicError
@@ -77,6 +77,7 @@ class Run:
     def perform(self, work: Callable[["Run"], None]) -> None:
         """Run a handler, and leave the job done or failed."""
         try:
+            disk.require_room()
             work(self)
             change(self.job, State.RUNNING, state=State.DONE, progress=1, message="", result=self.result)
         except Superseded:
@@ -87,11 +88,12 @@ class Run:
             self.fail(str(error))
         except Exception as error:
             # Deleting the subject pulls its file from under the handler, which is nobody's fault.
-            if self.fail(limits.DISK_FULL if limits.is_disk_full(error) else UNEXPECTED):
+            if self.fail(disk.DISK_FULL if disk.is_disk_full(error) else UNEXPECTED):
                 logger.exception("Job %s failed", self.job)
 
     def fail_overdue(self) -> None:
         self.fail(f"This took longer than the {self.deadline:g} s allowed, so it was stopped.")
 
     def fail(self, message: str) -> bool:
+        disk.tend_reserve()
         return change(self.job, State.RUNNING, state=State.FAILED, message=message)

@@ -10,6 +10,7 @@ from typing import NoReturn
 from django.db import DatabaseError, close_old_connections
 from django.utils import timezone
 
+from generation.core import disk
 from generation.core.jobs import queueing
 from generation.core.jobs.handlers import HANDLERS
 from generation.core.jobs.running import Run
@@ -21,7 +22,11 @@ logger = logging.getLogger(__name__)
 # How long past its deadline a job may take to reach a step, where it stops by itself, before its process is ended.
 GRACE_SECONDS = 5
 
+# Three times as long as a lost message takes to be sent again.
+DEAF_AFTER_SECONDS = 30
+
 _current: Run | None = None
+_last_in_touch: float | None = None  # when it last had a job, or had none to take
 
 
 def worker_name(pid: int) -> str:
@@ -37,6 +42,7 @@ def work_until_taken(job_id: int) -> None:
 
 def run_next(queue: str) -> bool:
     global _current
+    expect_messages()
     if (job := queueing.claim(queue, worker_name(os.getpid()))) is None:
         return False
     if (handler := HANDLERS.get(job.kind)) is None:
@@ -47,7 +53,22 @@ def run_next(queue: str) -> bool:
         _current.perform(handler.work)
     finally:
         _current = None
+        expect_messages()
     return True
+
+
+def expect_messages() -> None:
+    global _last_in_touch
+    _last_in_touch = time.monotonic()
+
+
+def _deaf(queue: str) -> bool:
+    """Whether jobs have been waiting for some time, while this worker is idle."""
+    if _last_in_touch is None:
+        return False
+    if _current or not Job.objects.filter(queue=queue, state=Job.State.QUEUED).exists():
+        expect_messages()
+    return time.monotonic() - _last_in_touch > DEAF_AFTER_SECONDS
 
 
 def start_heartbeat(queue: str) -> None:
@@ -57,7 +78,8 @@ def start_heartbeat(queue: str) -> None:
 def _keep_beating(queue: str) -> NoReturn:
     while True:
         try:
-            _beat(queue)
+            disk.tend_reserve()
+            beat(queue)
             queueing.sweep()
         except DatabaseError as error:
             logger.warning("Missed a heartbeat: %s", error)
@@ -65,7 +87,11 @@ def _keep_beating(queue: str) -> NoReturn:
         time.sleep(HEARTBEAT_SECONDS)
 
 
-def _beat(queue: str) -> None:
+def beat(queue: str) -> None:
+    if _deaf(queue):
+        # The health check then fails, and `serve` replaces a worker that stays silent.
+        Worker.objects.filter(name=worker_name(os.getpid())).delete()
+        return
     now = timezone.now()
     Worker(worker_name(os.getpid()), queue, now).save()
     if run := _current:
