@@ -128,7 +128,7 @@ else:
 FILE_STORAGE = env.str("CHORDSITE_STORAGE", "") or str(DATA_DIR / data_folder.FILES)
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "chordsite.storage.DurableStorage", "OPTIONS": {"location": FILE_STORAGE}},
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "chordsite.storage.GzippedStatic"},
 }
 if FILE_STORAGE.startswith("s3://"):
     from botocore.config import Config

@@ -4,9 +4,12 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+from whitenoise.compress import Compressor
+from whitenoise.storage import CompressedStaticFilesStorage
 
 
 class DurableStorage(FileSystemStorage):
@@ -27,3 +30,10 @@ class DurableStorage(FileSystemStorage):
                 os.fsync(out.fileno())
             draft.rename(path)
         return name
+
+
+class GzippedStatic(CompressedStaticFilesStorage):
+    """Brotli would add seconds to every start."""
+
+    def create_compressor(self, **options: Any) -> Compressor:
+        return Compressor(**options, use_brotli=False)

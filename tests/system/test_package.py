@@ -1,5 +1,6 @@
 """The installed package, in a new environment outside the checkout."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -67,7 +68,8 @@ def test_the_installed_package_runs_the_main_job(repository, route, tmp_path):
         (source,) = tmp_path.glob("*.whl")
     with LiveSite(tmp_path / "data", program=install(source, tmp_path / "environment")) as site:
         member = site.sign_up()
-        for path in ("/", "/static/css/site.css", "/static/js/player.js", "/sound/piano.wav"):
+        sound = re.findall('"(/sound/.*?)"', member.get("/").text)[0]
+        for path in ("/static/css/site.css", "/static/js/player.js", "/fonts/latin/sans.woff2", sound):
             assert member.get(path).status_code == 200, path
         piece = musician.upload(member, musician.song(8))
         take = musician.compose(member, piece=musician.id_of(piece))["take"]
