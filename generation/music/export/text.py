@@ -1,8 +1,16 @@
 """A text chart, which the chart reader reads back."""
 
-from ..progression import Bar, Progression
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ..charts.sections import SECTION_PATTERN
+from ..charts.text_lines import NO_SECTION
+from ..charts.text_melody import LABEL, note_text
+from ..progression import BEAT_TOLERANCE, Bar, Meter, Progression
 from ..symbols import to_symbol
-from .midi import bar_meters
+from .notation import bar_meters, section_marks, spell_melody
 
 BARS_IN_LINE = 4
 _MOST_SLOTS = 48
@@ -22,21 +30,48 @@ def to_text(progression: Progression) -> str:
 
 
 def chart_lines(progression: Progression) -> list[str]:
+    """A section or a new key starts a new line, and the melody stands under its bars."""
+    bars, meters, marks = progression.bars(), bar_meters(progression), section_marks(progression)
+    keys = [progression.key_at(bar.start) for bar in bars]
+    tune = list(_melody_bars(progression))
+    starts = [place for place in range(len(bars)) if not place or place in marks or keys[place] != keys[place - 1]]
     lines = []
-    key, meter = progression.key, progression.meter
-    row: list[str] = []
-    for bar, bar_meter in zip(progression.bars(), bar_meters(progression), strict=True):
-        bar_key = progression.key_at(bar.start)
-        if row and (len(row) == BARS_IN_LINE or bar_key != key):
-            lines.append(_line(row))
-            row = []
-        if bar_key != key:
-            lines.append(f"Key: {bar_key}")
-        row.append(
-            " ".join([str(bar_meter)] * (bar_meter != meter) + _slots(bar, bar_meter.quarters / bar_meter.pulse))
-        )
-        key, meter = bar_key, bar_meter
-    return [*lines, _line(row)]
+    for start, end in pairwise([*starts, len(bars)]):
+        if start in marks:
+            lines += [*[""] * bool(lines), _label(marks[start])]
+        if keys[start] != (keys[start - 1] if start else progression.key):
+            lines.append(f"Key: {keys[start]}")
+        for first in range(start, end, BARS_IN_LINE):
+            row = range(first, min(first + BARS_IN_LINE, end))
+            lines.append(_line([_bar(bars[n], meters[n], meters[n - 1] if n else progression.meter) for n in row]))
+            if any(tune[place] for place in row):
+                lines.append(f"{LABEL}: | {' | '.join(tune[place] or 'r' for place in row)} |")
+    return lines
+
+
+def _label(name: str) -> str:
+    is_usual = re.fullmatch(rf"(?i:{SECTION_PATTERN})|[A-H]", name)
+    return f"[{name}]" if is_usual else f"Section: {' '.join(name.split()) or NO_SECTION}"
+
+
+def _bar(bar: Bar, meter: Meter, meter_before: Meter) -> str:
+    return " ".join([str(meter)] * (meter != meter_before) + _slots(bar, meter.quarters / meter.pulse))
+
+
+def _melody_bars(progression: Progression) -> Iterator[str]:
+    notes = deque(zip(progression.melody, spell_melody(progression), strict=True))
+    for reached, end in pairwise(progression.bar_lines):
+        words = []
+        while notes and notes[0][0].start < end - BEAT_TOLERANCE and reached < end - BEAT_TOLERANCE:
+            note, name = notes[0]
+            if note.start > reached + BEAT_TOLERANCE:
+                words.append(note_text(None, 0, note.start - reached))
+            is_tied = note.end > end + BEAT_TOLERANCE
+            words.append(note_text(name, note.pitch, min(note.end, end) - max(note.start, reached), is_tied))
+            reached = min(note.end, end)
+            if not is_tied:
+                notes.popleft()
+        yield " ".join(words)
 
 
 def _line(bars: list[str]) -> str:
