@@ -5,7 +5,7 @@ import json
 import re
 import zipfile
 
-from benchmarks.musician import ask, finish, id_of, job_on
+from benchmarks.musician import ask, finish, id_of, job_on, path_of
 
 
 def archived(member):
@@ -22,6 +22,13 @@ def archived(member):
             if name != "archive.json":
                 found.append((re.sub(r"/\d+", "", name, count=1), content))
     return sorted(found)
+
+
+def import_archive(member, content):
+    member.get("/accounts/profile/")
+    page = member.post("/accounts/import/", files={"archive": ("archive.zip", content)})
+    path_of(page)
+    finish(member, job_on(page))
 
 
 def links(member, page, pattern):

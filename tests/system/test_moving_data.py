@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks import musician
 from benchmarks.live_site import LiveSite, wait_for
-from tests.system.belongings import archived, assert_one_of_each_works, links
+from tests.system.belongings import archived, assert_one_of_each_works, import_archive, links
 from tests.system.conftest import FAULTY
 
 
@@ -30,13 +30,6 @@ def backup(embedded, member, tmp_path_factory):
             busy.post(f"{musician.upload(busy, musician.song(4))}delete/")
     assert (running.result().returncode, running.result().stderr) == (0, "")
     return path
-
-
-def import_archive(member, content):
-    member.get("/accounts/profile/")
-    page = member.post("/accounts/import/", files={"archive": ("archive.zip", content)})
-    musician.path_of(page)
-    musician.finish(member, musician.job_on(page))
 
 
 def test_an_archive_moves_everything_to_another_site_and_a_second_import_adds_nothing(member, scaled):
