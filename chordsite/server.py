@@ -36,6 +36,8 @@ class CappedRequest(WebRequest):
         super().__init__(*args, **kwargs, parsePOSTFormSubmission=False)
         self.received = 0
         self.refused = False
+        self.writable = asyncio.Event()
+        self.writable.set()
 
     def gotLength(self, length: int | None) -> None:
         super().gotLength(length)
@@ -72,6 +74,20 @@ class CappedRequest(WebRequest):
         self.body, self.content = self.content, BytesIO()
         self.body.seek(0)
         super().process()
+
+    # Twisted says through these whether the client keeps up. Daphne would queue a whole download in memory.
+    def pauseProducing(self) -> None:
+        self.writable.clear()
+
+    def resumeProducing(self) -> None:
+        self.writable.set()
+
+    stopProducing = resumeProducing
+
+    def finish(self) -> None:
+        if self.producer and self.channel:
+            self.unregisterProducer()
+        super().finish()
 
 
 async def feed_body(application: Callable, scope: dict[str, Any], receive: Callable, send: Callable) -> None:
@@ -114,6 +130,13 @@ class CappedServer(Server):
 
     def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
         return super().create_application(protocol, scope | {"body": getattr(protocol, "body", None)})
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        await super().handle_reply(protocol, message)
+        if message.get("more_body") and protocol.channel:
+            if not protocol.producer:
+                protocol.registerProducer(protocol, streaming=True)
+            await protocol.writable.wait()
 
     def listen(self) -> None:
         self.listener.setblocking(False)

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -41,7 +42,7 @@ class Redis:
 
 @contextmanager
 def postgres():
-    """Yields a function that creates an empty database and returns its URL."""
+    """Yields a function that creates an empty database and returns its URL. Its `outage()` stops the server a while."""
     initdb = shutil.which("initdb") or max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default=None)
     if not initdb:
         pytest.skip("PostgreSQL's initdb is not installed")
@@ -62,8 +63,20 @@ def postgres():
             shutil.chown(folder, user)
         run("initdb", "-D", "db", "-U", "chordsite", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
         options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off"
-        run("pg_ctl", "start", "-D", "db", "-l", "log", "-w", "-o", options)
+        start = partial(run, "pg_ctl", "start", "-D", "db", "-l", "log", "-w", "-o", options)
+        stop = partial(run, "pg_ctl", "stop", "-D", "db", "-m", "fast")
+
+        @contextmanager
+        def outage():
+            stop()
+            try:
+                yield
+            finally:
+                start()
+
+        create_database.outage = outage
+        start()
         try:
             yield create_database
         finally:
-            run("pg_ctl", "stop", "-D", "db", "-m", "immediate")
+            stop()

@@ -30,6 +30,15 @@ def test_a_100_mb_request_is_refused_and_costs_little_memory(embedded, declared)
     assert embedded.children("web") == [web]
 
 
+def test_a_long_download_is_made_no_faster_than_it_is_taken(embedded):
+    web = embedded.children("web")[0]
+    before = web.memory_info().rss
+    with embedded.visitor().get("/faulty/flood/", stream=True) as response:
+        assert all(embedded.healthy() for _ in range(20))
+        assert web.memory_info().rss - before < 50 * MEGABYTE
+        assert sum(map(len, response.iter_content(MEGABYTE))) == 200 * MEGABYTE
+
+
 def test_an_oversized_request_is_refused_before_its_body_is_sent(embedded):
     connection = http.client.HTTPConnection("127.0.0.1", embedded.port, timeout=PATIENCE_SECONDS)
     connection.request("POST", "/library/", headers={"Content-Length": str(100 * MEGABYTE)})

@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.http import JsonResponse
+from django.http import JsonResponse, StreamingHttpResponse
 from django.urls import path
 from django.utils import timezone
 
@@ -28,12 +28,21 @@ def age(request, pk):
     return JsonResponse({"aged": Job.objects.filter(pk=pk).update(heartbeat=timezone.now() - timedelta(minutes=5))})
 
 
+def flood(request):
+    async def megabytes():
+        for _ in range(200):
+            yield bytes(2**20)
+
+    return StreamingHttpResponse(megabytes())
+
+
 def jobs(request):
     return JsonResponse({"jobs": list(request.user.jobs.order_by("pk").values("id", "kind", "state", "attempt"))})
 
 
 urlpatterns = [
     path("faulty/jobs/", jobs),
+    path("faulty/flood/", flood),
     path("faulty/<int:pk>/send-again/", send_again),
     path("faulty/<int:pk>/age/", age),
     path("faulty/<kind>/", submit),
