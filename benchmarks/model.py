@@ -113,11 +113,9 @@ def section_losses(model: ChordTransformer, tunes: list[Tune]) -> dict[str, dict
             continue
         rows, plan = source.planned(0, WINDOW)
         starts, classes = rows[:-1, END], rows[1:, CHORD_CLASS]
-        for name, told in {
-            "true": roles,
-            "none": [None] * len(roles),
-            "shuffled": rng.sample(roles, len(roles)),
-        }.items():
+        tellings = {"true": roles, "shuffled": rng.sample(roles, len(roles))}
+        tellings["none"] = [None] * len(roles)
+        for name, told in tellings.items():
             plain = Prompt(plan[0].prompt.key, plan[0].prompt.meter, genre=source.tune.genre)
             parts = tuple(
                 part._replace(prompt=replace(plain, section=role)) for part, role in zip(plan, told, strict=False)
