@@ -158,7 +158,7 @@ def ideas_for_all(asked: Sequence[tuple[Listener, Adapter | None]], top: int) ->
 def _ideas(listeners: Sequence[Listener], adapter: Adapter | None, top: int) -> list[Ideas]:
     readout, states = listeners[0].model.readout, _states(listeners)
     base = readout(states)
-    prediction: Prediction = readout(states, adapter) if adapter else base
+    prediction: Prediction = readout.styled(base, adapter)
     going_on = prediction.going_on()
     ranked = rank_ideas(readout, prediction, going_on, top, _VARIANTS + 1)
     plain = pick(idea_probabilities(base.going_on()), ranked.ideas) if adapter else ranked.probabilities

@@ -1,6 +1,6 @@
-"""The model's last layer and its heads, which predict a chord's fields in turn. Styles adapt this part alone.
+"""The model's last layer and its heads, which predict a chord's fields in turn.
 
-Nothing that is cached between steps passes through here, so one reading serves the base and every style.
+A style only corrects what comes out of here, so one reading and one readout serve the base and every style.
 Shapes: N positions, K candidate chords at each, T earlier chords, D width.
 """
 
@@ -101,10 +101,12 @@ class Prediction(NamedTuple):
     states: HiddenStates
     classes: Array  # [N, CLASS_COUNT] log probabilities, the end of the piece last
     detail: Array  # [N, DETAIL_WIDTH]
-    adapter: Adapter | None
+    features: Array  # [N, D] what the heads read
+    adapter: Adapter | None = None
 
     def select(self, positions: Ints | slice) -> "Prediction":
-        return Prediction(self.states.select(positions), self.classes[positions], self.detail[positions], self.adapter)
+        classes, detail, features = self.classes[positions], self.detail[positions], self.features[positions]
+        return Prediction(self.states.select(positions), classes, detail, features, self.adapter)
 
     def going_on(self) -> Floats:
         """[N, BOUNDARY] log probabilities of the classes, given that the piece does not end here."""
@@ -128,30 +130,23 @@ class Readout(NamedTuple):
     ops: ModuleType
 
     def __call__(self, states: HiddenStates, adapter: Adapter | None = None) -> Prediction:
-        prediction = self.before_offers(states, adapter)
+        return self.styled(self._base(states), adapter)
+
+    def styled(self, base: Prediction, adapter: Adapter | None) -> Prediction:
+        """A style's view, from the base's."""
         if adapter is None:
-            return prediction
-        return prediction._replace(classes=adapter.offered(prediction.classes, self.offers(states, adapter)))
+            return base
+        return base._replace(classes=adapter.classes(base.states, base.features, base.classes), adapter=adapter)
 
-    def offers(self, states: HiddenStates, adapter: Adapter) -> Array:
-        """[N, CLASS_COUNT] log odds that the style puts each class on offer."""
-        return self.ops.pick(adapter.offers(self.ops.normalise(states.embedded)), SEEN_FROM[states.frames[:, 0]])
-
-    def before_offers(self, states: HiddenStates, adapter: Adapter | None) -> Prediction:
+    def _base(self, states: HiddenStates) -> Prediction:
         ops, weights = self.ops, self.weights
-        normal = ops.normalise(states.hidden)
-        inner = normal @ weights["last.up"]
-        if adapter:
-            inner = inner + adapter.change("last.up", ops.concatenate([normal, ops.normalise(states.embedded)], -1))
-        inner = ops.relu(inner)
+        inner = ops.relu(ops.normalise(states.hidden) @ weights["last.up"])
         x = ops.normalise(states.hidden + inner @ weights["last.down"])
         heads = x @ weights["head"] + weights["head.bias"]
-        if adapter:
-            heads = heads + adapter.change("head", ops.concatenate([x, inner], -1))
         turned = ops.pick(heads, _VIEWS.take(states.frames.dot(_FRAME_PLACES), 0)).reshape(-1, 3, CLASS_COUNT)
         gates = heads[:, None, 3 * CLASS_COUNT : 3 * CLASS_COUNT + CLASS_RECALLS] + 0.5
         logits = turned.sum(1) + (gates @ states.recalled)[:, 0]
-        return Prediction(states, ops.log_softmax(logits), heads[:, -DETAIL_WIDTH:], adapter)
+        return Prediction(states, ops.log_softmax(logits), heads[:, -DETAIL_WIDTH:], x)
 
     def begin(self, prediction: Prediction, classes: Ints) -> PartChords:
         """[N, K] classes as chords whose other fields are still to come."""
@@ -174,8 +169,6 @@ class Readout(NamedTuple):
         field = known.shape[-1]
         state = ops.relu(chords.inner).reshape(-1, DETAIL_WIDTH)
         output = state @ weights[f"field{field}"] + weights[f"field{field}.bias"]
-        if prediction.adapter:
-            output = output + prediction.adapter.change(f"field{field}", state)
 
         # Tones are recalled from the chords that agree so far; a length, from any chord.
         agree = np.ones_like(chords.agree) if field == LENGTH else chords.agree
@@ -188,7 +181,7 @@ class Readout(NamedTuple):
             logits = logits + ops.array(
                 _FRAME_MASK[known[..., CHORD_CLASS].ravel() % FAMILY_COUNT, known[..., TENSIONS].ravel()]
             )
-        return logits
+        return prediction.adapter.field(states, known, logits) if prediction.adapter else logits
 
     def next_field(self, prediction: Prediction, known: Ints) -> Array:
         """[N, K, values] log probabilities of the field after the [N, K, fields] that are known."""

@@ -44,7 +44,7 @@ def draw_jointly(
     temperature: float,
     rng: Generator,
 ) -> tuple[Ints, NDArray[np.bool_]]:
-    """[N, fields] chords, each the style's where it diverges from the base by more than the threshold, and which."""
+    """[N, fields] chords, each the style's at a passage's cue or where it diverges past the threshold, and which."""
 
     def drawn(prediction: Prediction) -> Ints:
         return draw_details(readout, prediction, draw(prediction.going_on(), temperature, rng), temperature, rng)
@@ -52,8 +52,8 @@ def draw_jointly(
     base = readout(states)
     if adapter is None:
         return drawn(base), np.zeros(len(base.classes), bool)
-    styled = readout(states, adapter)
-    from_style = divergence(styled, base) >= threshold
+    styled = readout.styled(base, adapter)
+    from_style = (divergence(styled, base) >= threshold) | np.any(adapter.passage_classes(states), (0, 2))
     return np.where(from_style[:, None], drawn(styled), drawn(base)), from_style
 
 
