@@ -16,7 +16,8 @@ from typing import Any
 from generation.ml.sampling import sample_progressions
 from generation.ml.weights import base_model
 from generation.music.keyfinding import find_key
-from generation.music.signature import Signature
+from generation.music.progression import Progression
+from generation.music.signature import signature
 
 SIZES = (100, 10_000)
 REPEATS = 21
@@ -40,7 +41,7 @@ PAGES = {
 }
 
 
-def add_styles(numbers: range, signatures: list[Signature]) -> None:
+def add_styles(numbers: range, signatures: list[Progression]) -> None:
     from django.db import connection, transaction
     from django.utils import timezone
 
@@ -57,8 +58,8 @@ def add_styles(numbers: range, signatures: list[Signature]) -> None:
             name=f"{' '.join(rng.sample(WORDS, 2))} {number}",
             description=" ".join(rng.choices(WORDS, k=3)),
             tags=[rng.choice(TAGS)],
-            signature_data=(signature := rng.choice(signatures)).to_dict(),
-            signature_pattern=index.pattern_of(signature.progression),
+            signature_data=(shown := rng.choice(signatures)).to_dict(),
+            signature_pattern=index.pattern_of(shown),
             visibility="public",
             published=timezone.now(),
             version=1,
@@ -99,7 +100,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     from chordsite import data_folder
 
     sampled = sample_progressions(base_model(), SIGNATURES, 6, 0, None)
-    signatures = [Signature.of(chords, find_key(chords)) for chords in sampled]
+    signatures = [signature(chords, find_key(chords)) for chords in sampled]
     with tempfile.TemporaryDirectory(prefix="chordsite-") as folder:
         for name in list(filter(SITE_VARIABLES.match, os.environ)):
             del os.environ[name]

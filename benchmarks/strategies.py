@@ -4,11 +4,12 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from generation.ml.styles.patterns import Pattern, patterns_of
+
 from benchmarks.style_cases import held_out_tunes, recipe_for
 from generation.corpus import Tune
 from generation.ml.adapters import Adapter
 from generation.ml.sampling import sample_progressions
-from generation.ml.styles.patterns import Pattern, patterns_of
 from generation.ml.styles.recipe import STRATEGIES, gram_of
 from generation.ml.styles.training import train_style
 from generation.ml.training.scoring import predict, scored_pieces, summarise

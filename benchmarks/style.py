@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from generation.ml.styles.patterns import patterns_of
 
 from benchmarks.plain_gpt import TOKENS_A_CHORD, VOCABULARY, PlainGPT
 from benchmarks.style_cases import CASES, held_out_tunes, passages_into, recipe_for
@@ -16,7 +17,6 @@ from generation.ml.sampling import sample_progressions
 from generation.ml.styles.files import STRENGTHS, TrainedStyle
 from generation.ml.styles.full import train_fully
 from generation.ml.styles.measures import try_pattern
-from generation.ml.styles.patterns import patterns_of
 from generation.ml.styles.recipe import Recipe
 from generation.ml.styles.training import train_style, warm_up
 from generation.ml.training.scoring import predict, scored_pieces, summarise

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from generation.corpus import Tune, load_corpus
-from generation.ml.styles.passages import TrainingPassage
-from generation.ml.styles.patterns import Pattern
 from generation.ml.styles.recipe import Recipe, find_target
 from generation.music.charts import read_chart
-from generation.music.chords import merge_repeats
+from generation.music.chords import Chord, merge_repeats
+from generation.music.taught import TaughtPassage
 
 # The piece, then its targets.
 CASES = {
@@ -35,8 +34,8 @@ def held_out_tunes(data: Path) -> list[Tune]:
     return [tune for tune in load_corpus(data) if tune.split == "test"]
 
 
-def passages_into(pattern: Pattern, tunes: Sequence[Tune], count: int = 400) -> list[TrainingPassage]:
-    """Tunes' openings, of up to 32 chords, that end on the pattern's kind of cue; each followed by the pattern."""
+def passages_into(passage: TaughtPassage, tunes: Sequence[Tune], count: int = 400) -> list[list[Chord]]:
+    """Tunes' openings, of up to 32 chords, that end on the passage's kind of cue; each followed by the passage."""
     openings = [merge_repeats(tune.progression.chords)[:32] for tune in tunes if not tune.moods]
-    lead_ins = [chords[:end] for chords in openings for end, last in enumerate(chords, 1) if pattern.is_cue(last)]
-    return [TrainingPassage(chords + pattern.after(chords[-1])) for chords in random.Random(0).sample(lead_ins, count)]
+    lead_ins = [chords[:end] for chords in openings for end, last in enumerate(chords, 1) if passage.is_cue(last)]
+    return [chords + passage.after(chords[-1]) for chords in random.Random(0).sample(lead_ins, count)]

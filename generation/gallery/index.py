@@ -8,7 +8,7 @@ indexed as its triad and as its seventh, so `iv` finds iv7 but `iv7` does not fi
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise, product
 
 from django.dispatch import receiver
@@ -21,6 +21,9 @@ from generation.styles.models import Style
 from generation.styles.services import style_saved
 
 SHORTEST_PREFIX = 3
+# Thai, kana and Chinese characters.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+_WORD = re.compile(rf"[^\W_{_UNSPACED}]+|\S")
 TRIADS = {
     **dict.fromkeys(("maj6", "7", "maj7"), "maj"),
     **dict.fromkeys(("min6", "min7", "minmaj7"), "min"),
@@ -30,9 +33,12 @@ TRIADS = {
 
 
 def words(text: str) -> list[str]:
-    """Without case or accents. A symbol such as an emoji is a word by itself."""
+    """Without case or accents. A symbol such as an emoji is a word by itself.
+
+    So is each character of the scripts that put no spaces between words, so that any part of a name finds it.
+    """
     plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    return [word for word in re.findall(r"[^\W_]+|\S", plain) if word.isalnum() or unicodedata.category(word) == "So"]
+    return [word for word in _WORD.findall(plain) if word.isalnum() or unicodedata.category(word) == "So"]
 
 
 def word_term(word: str) -> str:
@@ -83,20 +89,25 @@ def pattern_regex(chords: Sequence[Chord], key: Key | None) -> str:
 
 
 def terms_of(style: Style) -> set[str]:
-    signature = style.signature
     headings = words(" ".join([style.name, *style.tags, style.author_name]))
     prefixes = (word[:length] for word in headings for length in range(SHORTEST_PREFIX, len(word)))
-    groups: Iterable[Sequence[Chord]] = [signature.chords, *([chord] for chord in signature.chords)]
-    return {
-        *map(word_term, [*headings, *prefixes, *words(style.description)]),
-        *map(tag_term, style.tags),
-        *(term for group in groups for key in (signature.key, None) for term in chord_terms(group, key, broadly=True)),
-    }
+    changes = (
+        term
+        for music in music_of(style)
+        for group in (music.chords, *([chord] for chord in music.chords))
+        for key in (music.key, None)
+        for term in chord_terms(group, key, broadly=True)
+    )
+    return {*map(word_term, [*headings, *prefixes, *words(style.description)]), *map(tag_term, style.tags), *changes}
+
+
+def music_of(style: Style) -> list[Progression]:
+    return [style.signature, *(passage.progression for passage in style.passages)]
 
 
 @receiver(style_saved)
 def reindex(style: Style, **_: object) -> None:
-    Style.objects.filter(pk=style.pk).update(signature_pattern=pattern_of(style.signature))
+    Style.objects.filter(pk=style.pk).update(signature_pattern=" ".join(map(pattern_of, music_of(style))))
     style.terms.all().delete()
     if style.listed:
         SearchTerm.objects.bulk_create(SearchTerm(term=term, style=style) for term in terms_of(style))

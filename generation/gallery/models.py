@@ -1,13 +1,17 @@
 """What members do with each other's work: complaints, links to progressions, and the search index."""
 
+from typing import Any
+
 from django.conf import settings
 from django.db import models
-from django.db.models.signals import post_delete
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import receiver
 from django.urls import reverse
 
-from generation.core.signals import announce_deletion
+from accounts.models import User
+from generation.core import events
 from generation.library.models import TITLE_LENGTH, Piece
-from generation.styles.models import Style, new_token
+from generation.styles.models import NAME_LENGTH, Style, Visibility, new_token
 
 TERM_LENGTH = 64
 
@@ -17,6 +21,8 @@ class Complaint(models.Model):
 
     member = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="complaints", db_index=False)
     style = models.ForeignKey(Style, models.CASCADE, related_name="complaints")
+    # As it was reported. The style may since have gone private, and been given a name that is not for staff.
+    style_name = models.CharField("style", max_length=NAME_LENGTH, blank=True)
     reason = models.TextField("what is wrong with it?", max_length=1000)
     created = models.DateTimeField(auto_now_add=True)
     resolved = models.BooleanField(default=False)
@@ -26,7 +32,7 @@ class Complaint(models.Model):
         constraints = [models.UniqueConstraint(fields=["member", "style"], name="one_complaint_a_member")]
 
     def __str__(self) -> str:
-        return f"Report of {self.style}"
+        return f"Report of {self.style_name}"
 
 
 class SearchTerm(models.Model):
@@ -49,6 +55,7 @@ class ProgressionLink(models.Model):
     token = models.CharField(max_length=22, unique=True, default=new_token, editable=False)
     title = models.CharField(max_length=TITLE_LENGTH)
     note = models.TextField(max_length=2000, blank=True)
+    with_melody = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.title
@@ -61,4 +68,17 @@ class ProgressionLink(models.Model):
         return f"shared.{self.token}"
 
 
-post_delete.connect(announce_deletion, ProgressionLink)
+@receiver([post_save, post_delete], sender=ProgressionLink)
+def announce_link(instance: ProgressionLink, **_: Any) -> None:
+    events.publish(instance.topic)
+
+
+@receiver(post_save, sender=User)
+def withdraw_with_member(instance: User, raw: bool, **_: Any) -> None:
+    """What a deactivated member shared closes at once, on open pages too."""
+    if not (raw or instance.is_active):
+        styles, links = Style.objects.filter(owner=instance), ProgressionLink.objects.filter(piece__owner=instance)
+        for style in styles.exclude(visibility=Visibility.PRIVATE).only("pk"):
+            events.publish(style.topic)
+        for link in links:
+            events.publish(link.topic)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from django.db.models import Count, Exists, OuterRef
 
 from generation.gallery import index
 from generation.gallery.models import SearchTerm
-from generation.music.charts import read_chart
+from generation.music.charts import TYPED, read_chart
 from generation.music.chords import Chord, merge_repeats
 from generation.music.errors import MusicError
 from generation.music.keys import Key
@@ -35,7 +36,7 @@ class Changes:
     def read(cls, text: str) -> "Changes":
         text = _FILLER.sub(" ", text).strip(" |")
         key = Key.parse("C minor" if re.search(r"(?<![\w/#])i(?![iv])", text) else "C major")
-        chords = merge_repeats(read_chart(text, key).chords)
+        chords = merge_repeats(read_chart(text, key, TYPED).chords)
         if len(chords) > MAX_CHORDS:
             raise MusicError(f"Search for {MAX_CHORDS} chords at most.")
         return cls(chords, key if is_numeral(text) else None)
@@ -68,6 +69,15 @@ class Page:
 
 
 def search(words: str = "", tag: str = "", changes: Changes | None = None, order: str = "new") -> StyleQuerySet:
+    """Words that read as chords, such as "ii-V", also find the styles that play them."""
+    styles = _matching(words, tag, changes)
+    with suppress(MusicError):
+        if words and not changes and len((played := Changes.read(words)).chords) > 1:
+            styles |= _matching("", tag, played)
+    return styles.order_by(ORDERS[order], "-pk")
+
+
+def _matching(words: str, tag: str, changes: Changes | None) -> StyleQuerySet:
     terms = [index.word_term(word) for word in index.words(words)[:MAX_WORDS]]
     if tag:
         terms.append(index.tag_term(tag))
@@ -76,7 +86,7 @@ def search(words: str = "", tag: str = "", changes: Changes | None = None, order
     styles = _holding(list(dict.fromkeys(terms)))
     if changes and len(changes.chords) > 2:
         styles = styles.filter(signature_pattern__regex=index.pattern_regex(changes.chords, changes.key))
-    return styles.order_by(ORDERS[order], "-pk")
+    return styles
 
 
 def _holding(terms: Sequence[str]) -> StyleQuerySet:
@@ -86,7 +96,7 @@ def _holding(terms: Sequence[str]) -> StyleQuerySet:
     few = list(matches.values_list("style", flat=True)[: FEW + 1])
     if len(few) <= FEW:
         # Only listed styles have terms. Asking for their visibility again would make SQLite walk that index instead.
-        return Style.objects.filter(pk__in=few, hidden=False)
+        return Style.objects.unblocked().filter(pk__in=few)
     return Style.objects.listed().filter(*_has(terms, "pk"))
 
 
@@ -99,5 +109,5 @@ def similar(style: Style, count: int = 3) -> list[Style]:
     terms = [*index.chord_terms(style.signature.chords, None, broadly=True), *map(index.tag_term, style.tags)]
     shared = SearchTerm.objects.filter(term__in=terms).exclude(style=style).values("style").annotate(terms=Count("*"))
     nearest = [row["style"] for row in shared.order_by("-terms", "-style")[:count]]
-    found = Style.objects.summaries().in_bulk(nearest)
+    found = Style.objects.unblocked().summaries().in_bulk(nearest)
     return [found[pk] for pk in nearest if pk in found and found[pk].listed]

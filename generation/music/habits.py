@@ -66,7 +66,7 @@ class Habits:
     chord_count: int
 
     @classmethod
-    def of(cls, pieces: Sequence[Progression], genre: str = "") -> "Habits":
+    def of(cls, pieces: Sequence[Progression]) -> "Habits":
         """Each piece has one vote, however long it is. At least one must have two chords."""
         played = [(piece, chords) for piece in pieces if len(chords := merge_repeats(piece.chords)) > 1]
         keys = [piece.key or find_key(chords) for piece, chords in played]
@@ -77,7 +77,7 @@ class Habits:
             key=_commonest(key for key in keys if key.minor == minor),
             meter=_commonest(piece.meter for piece, _ in played),
             tempo=min(max(round(median(piece.tempo for piece, _ in played)), 30), 300),
-            genre=genre,
+            genre="",
             complexity=_commonest(map(label_complexity, changes, keys)),
             chords_a_bar=min(median(len(chords) / (len(piece.bar_lines) - 1) for piece, chords in played), 8),
             ending=_commonest(label_ending(c, c[0], key) for c, key in zip(changes, last_keys, strict=True)),
@@ -121,7 +121,7 @@ class Habits:
         if stored.genre not in ("", *GENRES):
             raise MusicError("This style is damaged: it names an unknown genre.")
         openings, closings = (
-            tuple(Way(minor, read_chords(labels), share) for minor, labels, share in ways)
+            tuple(Way(minor, _read_chords(labels), share) for minor, labels, share in ways)
             for ways in (stored.openings, stored.closings)
         )
         return cls(
@@ -138,7 +138,7 @@ class Habits:
         )
 
 
-def read_chords(labels: Iterable[str]) -> tuple[Chord, ...]:
+def _read_chords(labels: Iterable[str]) -> tuple[Chord, ...]:
     """A style's stored Harte labels, none of which may be a rest."""
     chords = tuple(map(parse_harte, labels))
     if None in chords:

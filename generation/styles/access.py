@@ -10,10 +10,9 @@ from django.shortcuts import get_object_or_404
 
 from generation.core.views import Person
 from generation.ml.adapters import Adapter
-from generation.ml.styles.files import TrainedStyle
+from generation.ml.styles.files import TrainedStyle, foundation
 from generation.ml.weights import base_model
 from generation.music.errors import MusicError, quoted
-from generation.styles import access
 from generation.styles.models import Like, Style, StyleQuerySet, Visibility
 
 SESSION_LINKS = "style_links"
@@ -21,20 +20,26 @@ MAX_REMEMBERED_LINKS = 50
 LOADED_STYLES = 64
 
 
-def remember_link(session: SessionBase, style: Style) -> None:
-    """Let this browser use a style for as long as the link that it came by stays valid."""
+def remember_link(user: Person, session: SessionBase, style: Style) -> None:
+    """Let this browser, and a member who likes it, use a style for as long as the link that it came by stays valid."""
     tokens = session.get(SESSION_LINKS, [])
     if style.token not in tokens:
         session[SESSION_LINKS] = [style.token, *tokens][:MAX_REMEMBERED_LINKS]
+    style.likes.filter(member=user.pk or 0).exclude(token=style.token).update(token=style.token)
+
+
+def held_link(session: SessionBase, style: Style) -> str:
+    return style.token if style.token in session.get(SESSION_LINKS, []) else ""
 
 
 def linked_styles() -> StyleQuerySet:
     """The styles that their links open."""
-    return Style.objects.filter(hidden=False).exclude(visibility=Visibility.PRIVATE)
+    return Style.objects.unblocked().exclude(visibility=Visibility.PRIVATE)
 
 
-def _held_links(session: SessionBase | None) -> Q:
-    return Q(token__in=session.get(SESSION_LINKS, []) if session else [])
+def _held_links(user: Person, session: SessionBase | None) -> Q:
+    liked = Like.objects.filter(member=user.pk or 0).values("token")
+    return Q(token__in=session.get(SESSION_LINKS, []) if session else []) | Q(token__in=liked)
 
 
 def _own(user: Person) -> Q:
@@ -48,8 +53,8 @@ def owns(user: Person, style: Style) -> bool:
 
 def visible_styles(user: Person, session: SessionBase | None) -> StyleQuerySet:
     """The usable styles, and a member's own that are not trained yet."""
-    shared = Q(visibility=Visibility.PUBLIC) | Q(_held_links(session), visibility=Visibility.LINK)
-    return Style.objects.summaries().filter(_own(user) | Q(shared, hidden=False))
+    shared = Q(visibility=Visibility.PUBLIC) | Q(_held_links(user, session), visibility=Visibility.LINK)
+    return Style.objects.summaries().filter(_own(user) | Q(shared, ~Q(owner__is_active=False), hidden=False))
 
 
 def usable_styles(user: Person, session: SessionBase | None) -> StyleQuerySet:
@@ -65,7 +70,7 @@ def still_usable(pk: int, user: Person) -> Style | None:
 def style_choices(user: Person, session: SessionBase | None, including: int | None = None) -> list[Style]:
     """For a menu: the styles owned, liked, opened by link or built in, and the one asked for."""
     liked = Q(pk__in=Like.objects.filter(member=user.pk or 0).values("style"))
-    near = _own(user) | liked | _held_links(session) | Q(owner=None) | Q(pk=including or 0)
+    near = _own(user) | liked | _held_links(user, session) | Q(owner=None) | Q(pk=including or 0)
     # The subquery keeps the database from walking the whole gallery.
     styles = usable_styles(user, session).filter(pk__in=Style.objects.filter(near).values("pk"))
     return sorted(styles, key=lambda style: (not owns(user, style), not style.owner_id, style.name))
@@ -77,16 +82,20 @@ def count_practice(pk: int) -> None:
 
 def load_style(style: Style) -> Adapter:
     """At its normal strength."""
-    if style.base_hash != base_model().digest:
+    return load_trained(style).adapter()
+
+
+def load_trained(style: Style) -> TrainedStyle:
+    if style.base_hash != foundation(base_model()):
         raise MusicError(f"{quoted(style.name)} is being retrained for a newer model. Try again in a moment.")
     try:
-        return _read(style.adapter.name).adapter()
+        return _read(style.adapter.name)
     except FileNotFoundError:
         # Since this row was read, a new version has replaced its file, or the style has gone.
         fresh = Style.objects.summaries().filter(pk=style.pk, version__gt=style.version).first()
         if fresh is None:
             raise MusicError("That style is no longer there.") from None
-        return load_style(fresh)
+        return load_trained(fresh)
 
 
 @lru_cache(maxsize=LOADED_STYLES)
@@ -97,4 +106,4 @@ def _read(file_name: str) -> TrainedStyle:
 
 
 def usable(request: HttpRequest, pk: int) -> Style:
-    return get_object_or_404(access.usable_styles(request.user, request.session), pk=pk)
+    return get_object_or_404(usable_styles(request.user, request.session), pk=pk)

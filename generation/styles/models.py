@@ -14,7 +14,7 @@ from generation.core.models.jobs import Job
 from generation.core.models.owned import Owned, private_path
 from generation.core.signals import announce_deletion
 from generation.music.progression import Progression
-from generation.music.signature import Signature
+from generation.music.taught import TaughtPassage
 
 NAME_LENGTH = 80
 MAX_TAGS = 8
@@ -33,9 +33,13 @@ class Visibility(models.TextChoices):
 
 
 class StyleQuerySet(models.QuerySet["Style"]):
+    def unblocked(self) -> "StyleQuerySet":
+        """Without those that staff have put out of others' reach, by hiding them or deactivating their owners."""
+        return self.filter(hidden=False).exclude(owner__is_active=False)
+
     def listed(self) -> "StyleQuerySet":
         """The styles in the gallery."""
-        return self.filter(visibility=Visibility.PUBLIC, hidden=False)
+        return self.unblocked().filter(visibility=Visibility.PUBLIC)
 
     def summaries(self) -> "StyleQuerySet":
         """With the author and without the large columns, for cards and menus."""
@@ -60,6 +64,7 @@ class Style(Owned):
     description = models.TextField(max_length=1000, blank=True)
     tags = models.JSONField(default=list)
     signature_data = models.JSONField(default=dict)
+    signature_by_hand = models.BooleanField(default=False)  # if so, retraining leaves it alone
     signature_pattern = models.TextField(blank=True)  # for searching by progression
     parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="forks")
     lineage = models.JSONField(default=list)
@@ -68,6 +73,7 @@ class Style(Owned):
     version = models.PositiveIntegerField(default=0)
     adapter = models.FileField(upload_to=private_path, blank=True)
     base_hash = models.CharField(max_length=64, blank=True)
+    passages_data = models.JSONField(default=list)  # as in the adapter's file, for cards, drills and search
     recipe = models.JSONField(default=dict)
     report = models.JSONField(default=dict)
 
@@ -109,23 +115,31 @@ class Style(Owned):
         return max((job for job in self.jobs.all() if job.kind == TRAIN), key=lambda job: job.pk, default=None)
 
     @property
-    def marked_signature(self) -> Signature:
-        return Signature.from_dict(self.signature_data)
-
-    @property
     def signature(self) -> Progression:
         """The short progression that stands for the style. Anyone who may use the style may see it."""
-        return self.marked_signature.progression
+        return Progression.from_dict(self.signature_data)
+
+    @property
+    def passages(self) -> list[TaughtPassage]:
+        return list(map(TaughtPassage.from_dict, self.passages_data))
+
+    @property
+    def marked_spans(self) -> frozenset[int]:
+        """Where the signature plays a passage."""
+        chords = self.signature.chords
+        return frozenset(place for passage in self.passages for place in passage.places_in(chords))
 
     @property
     def target(self) -> Progression:
-        """The chords of the signature that the style teaches."""
-        return self.marked_signature.target
+        """What a drill of the style asks for, without its cue."""
+        return next((Progression.of_chords(chords, key) for _, chords, key in self.passages), self.signature)
 
 
 class Like(models.Model):
     member = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="likes", db_index=False)
     style = models.ForeignKey(Style, models.CASCADE, related_name="likes")
+    # The style's link, if the member had it. While that is valid, the like keeps the style within their reach.
+    token = models.CharField(max_length=22, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["member", "style"], name="one_like_a_member")]

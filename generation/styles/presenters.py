@@ -1,46 +1,89 @@
-"""What models make of a progression, ready for a page. An adapter of None is the base model."""
+"""What styles make of a progression, ready for a page. An adapter of None is the base model."""
 
 import random
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
+
+from django.core.paginator import Page, Paginator
 
 from generation.core.score import score
 from generation.ml.adapters import Adapter, is_styles_own
 from generation.ml.composing.takes import write_takes
+from generation.ml.listening import Listener
 from generation.ml.styles.novelty import novelty, surprising_passages
-from generation.ml.suggesting import Listener
 from generation.ml.weights import base_model
 from generation.music.briefs import RANDOM_SEEDS, Brief
 from generation.music.chords import Chord, merge_repeats
+from generation.music.habits import Habits
 from generation.music.keys import Key
+from generation.music.numerals import to_numeral
 from generation.music.progression import Progression
-from generation.music.prompts import Prompt, label_complexity
+from generation.music.prompts import Prompt
 from generation.music.symbols import to_symbol
+from generation.music.taught import TaughtPassage
 from generation.styles.models import Style
+from generation.styles.teaching import Mark
 
 IDEAS = 5
-# The divergence, in nats, that is drawn in full colour.
-FULL_NOVELTY = 2.0
+# The divergence, in nats, that is drawn in full colour, and the least that is worth a figure.
+FULL_NOVELTY, FAINT_NOVELTY = 2.0, 0.05
 CHORDS_RECALLED = 4
+BARS_TO_MARK, BARS_TO_SURPRISE = 500, 128
+COMPLEXITIES = {"low": "Mostly triads, in the key", "medium": "Triads and sevenths", "high": "Rich, with added colours"}
 
 
-def surprising(progression: Progression) -> list[tuple[int, int]]:
-    """The first and last span of each passage."""
-    if not progression.chords:
-        return []
-    return [(first, last) for first, last, _ in surprising_passages(base_model(), progression)]
+class ShownIdea(NamedTuple):
+    symbol: str
+    percent: int
+    marked: bool
 
 
-def _ideas(chords: Sequence[Chord], key: Key | None, *adapters: Adapter | None) -> list[list[dict[str, Any]]]:
+class ChartToMark(NamedTuple):
+    score: dict[str, Any]
+    surprising: list[Mark]
+    notes: list[str]
+    marks: list[Mark] | None  # for typed chords, where the marks now stand
+
+
+def bars_of(progression: Progression, number: object, size: int) -> tuple[Progression, Page]:
+    """One page of a long piece, so that no request works on all of it."""
+    lines = progression.bar_lines
+    page = Paginator(range(len(lines) - 1), size).get_page(number)  # type: ignore[arg-type]
+    if page.has_other_pages():
+        progression = progression.between(lines[page.start_index() - 1], lines[page.end_index()])
+    return progression, page
+
+
+def chart_to_mark(progression: Progression, remarks: Sequence[str], marks: list[Mark] | None) -> ChartToMark:
+    shown, page = bars_of(progression.without_melody(), 1, BARS_TO_MARK)
+    notes = [*remarks, *([f"Passages can be marked in the first {BARS_TO_MARK} bars."] if page.has_next() else ())]
+    opening = bars_of(shown, 1, BARS_TO_SURPRISE)[0]
+    surprising = surprising_passages(base_model(), opening) if opening.chords else []
+    return ChartToMark(score(shown), [(first, last) for first, last, _ in surprising], notes, marks)
+
+
+def habit_facts(habits: Habits) -> list[tuple[str, str]]:
+    """What a style brings to the composer, in words."""
+    pace = habits.chords_a_bar
+    facts = [
+        ("Chords", COMPLEXITIES[habits.complexity]),
+        ("Changes", f"{round(2 * pace) / 2:g} a bar" if pace > 0.7 else f"Every {round(1 / pace)} bars"),
+        ("Tempo", f"{habits.tempo} bpm, in {habits.meter}"),
+        ("Mode", habits.key.mode.capitalize()),
+    ]
+    home = Key.from_pitch_class(0, habits.key.minor)
+    for label, ways in (("Often opens on", habits.openings), ("Often closes", habits.closings)):
+        if way := next((way for way in ways if way.minor == home.minor and way.share > 0.15), None):
+            facts.append((label, " ".join(to_numeral(chord, home) for chord in way.chords)))
+    return facts
+
+
+def _ideas(chords: Sequence[Chord], key: Key | None, *adapters: Adapter | None) -> list[list[ShownIdea]]:
     listener = Listener(base_model(), chords, Prompt(key=key))
     return [
         [
-            {
-                "symbol": to_symbol(idea.chord),
-                "percent": round(100 * idea.probability),
-                "marked": bool(is_styles_own(idea.probability, idea.base_probability)),
-            }
-            for idea in listener.ideas(IDEAS, adapter).ranked
+            ShownIdea(to_symbol(chord), round(100 * probability), bool(is_styles_own(probability, base_probability)))
+            for chord, probability, base_probability, *_ in listener.ideas(IDEAS, adapter).ranked
         ]
         for adapter in adapters
     ]
@@ -50,27 +93,30 @@ def _written(chords: Sequence[Chord]) -> str:
     return " ".join(map(to_symbol, merge_repeats(chords)[-CHORDS_RECALLED:]))
 
 
-def audition(style: Style, adapter: Adapter, threshold: float | None) -> dict[str, Any]:
-    """A fresh take with the style's chords marked, and what it suggests where its signature reaches the target."""
-    signature = style.marked_signature
-    chords, key = signature.progression.chords, signature.progression.key
-    brief = Brief(
-        key=str(key),
-        groove="sustained",
-        complexity="high" if label_complexity(chords, key) == "high" else "medium",
-        tempo=112,
-        takes=1,
-        seed=random.randrange(RANDOM_SEEDS),
-        threshold=threshold,
-    )
+def written_passages(style: Style) -> list[tuple[TaughtPassage, list[str]]]:
+    """Each with the symbols of its cue and its chords."""
+    return [(passage, list(map(to_symbol, passage.progression.chords))) for passage in style.passages]
+
+
+def audition(style: Style, adapter: Adapter, strength: str, threshold: float | None) -> dict[str, Any]:
+    """A fresh take with the style's chords marked, and what it suggests where its signature reaches a passage."""
+    signature, habits = style.signature, adapter.habits
+    assert habits
+    settings = habits.settings if habits.leads else {"key": str(signature.key), "groove": "sustained", "tempo": 112}
+    seed = random.randrange(RANDOM_SEEDS)
+    brief = Brief.filled(**settings, takes=1, seed=seed, strength=strength, threshold=threshold)
     (take,) = write_takes(brief, style=adapter)
     marks = {index: {"tint": 0.5} for index in take.styled}
-    styled, plain = _ideas(signature.lead_in, key, adapter, None)
+    lead_in, key = signature.chords[: min(style.marked_spans, default=2)], signature.key
+    if style.passages and not (style.marked_spans and lead_in):
+        lead_in, key = [style.passages[0].cue], style.passages[0].key
+    styled, plain = _ideas(lead_in, key, adapter, None)
     return {
         "score": score(take.progression, take.arrangement) | {"marks": marks},
-        "lead_in": _written(signature.lead_in),
+        "lead_in": _written(lead_in),
         "styled": styled,
         "plain": plain,
+        "facts": habit_facts(habits) if habits.leads else [],
     }
 
 
@@ -78,9 +124,9 @@ def novelty_score(progression: Progression, one: Adapter | None, other: Adapter 
     """The score, coloured by novelty, and the span after which the two disagree most."""
     values = novelty(base_model(), progression, one, other)
     marks = {
-        index: {"tint": min(1, value / FULL_NOVELTY), "badge": f"{value:.1f}", "title": f"Novelty {value:.2f}"}
+        index: {"tint": min(1, value / FULL_NOVELTY), "badge": f"{value:.1f}", "title": f"They differ by {value:.2f}"}
         for index, value in enumerate(values)
-        if value
+        if value >= FAINT_NOVELTY
     }
     return score(progression) | {"marks": marks}, max(0, values.index(max(values)) - 1)
 

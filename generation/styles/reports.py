@@ -1,47 +1,50 @@
-"""A style's training report. It is measured when first asked for, so that it never holds up the style itself."""
+"""A style's report as it is stored. It is measured when first asked for, so that it never holds up the style itself."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
 
-from generation.core.models import Job
-from generation.core.score import score
+from msgspec import Struct
+
+from generation.ml.adapters import Adapter
+from generation.ml.styles.characteristic import characteristic_changes
 from generation.ml.styles.recipe import Recipe
+from generation.ml.styles.report import HeldOut, PassageTrial, share_unchanged, try_elsewhere, try_held_out
+from generation.ml.weights import base_model
 from generation.music.progression import Progression
-from generation.styles.models import Style
-from generation.styles.tasks import measure
-
-CURVE_WIDTH, CURVE_HEIGHT = 400, 120
-EXAMPLE_TEMPO = 150
+from generation.music.stored import Document, Finite, Format
 
 
-def measuring(style: Style) -> Job:
-    """The job that makes this version's report."""
-    params = {"style_version": style.version}
-    return style.jobs.filter(kind=measure.kind, params=params).first() or measure.submit(style, params)
+class StoredChange(Struct):
+    progression: Document
+    pieces: int
 
 
-def page(style: Style) -> dict[str, Any]:
-    report = style.report
-    if "targets" not in report:
-        return {"job": measuring(style)}
-    examples = (replace(Progression.from_dict(example), tempo=EXAMPLE_TEMPO) for example in report["examples"])
-    grams = [
-        {"size": size, "rows": rows, "largest": max(max(row["base"], row["style"]) for row in rows)}
-        for size, rows in report["grams"].items()
-        if rows
-    ]
-    return {
-        "report": report,
-        "recipe": Recipe.from_dict(style.recipe),
-        "curve": _curve(report["losses"]),
-        "grams": grams,
-        "examples": [score(example) for example in examples],
-    }
+class Findings(Struct):
+    manner_pieces: int
+    changes: list[StoredChange]
+    held_out: HeldOut | None
+    passages: list[PassageTrial | None]  # in the order of the style's own
+    unchanged: float
 
 
-def _curve(losses: list[float]) -> str:
-    """The points of an SVG polyline, with zero at the foot."""
-    if len(losses) < 2:
-        return ""
-    step, top = CURVE_WIDTH / (len(losses) - 1), max(losses) or 1
-    return " ".join(f"{n * step:.1f},{CURVE_HEIGHT * (1 - loss / top):.1f}" for n, loss in enumerate(losses))
+class StyleReport(Struct):
+    losses: list[Finite] = []  # from training; a copied style has none
+    findings: Findings | None = None
+
+
+# Version 1 measured a style on its own pieces. Only its losses are still read, and the rest is measured again.
+REPORT = Format("report", StyleReport, version=2)
+
+
+def make_findings(adapter: Adapter, recipe: Recipe, progress: Callable[[float], None]) -> Findings:
+    model, pieces = base_model(), recipe.manner_pieces
+    assert adapter.habits
+    return Findings(
+        manner_pieces=len(pieces),
+        changes=[
+            StoredChange(Progression.of_chords(chords, key).to_dict(), count)
+            for chords, key, count in (characteristic_changes(model, pieces) if pieces else ())
+        ],
+        held_out=try_held_out(model, pieces, adapter.habits, progress) if pieces else None,
+        passages=[try_elsewhere(model, adapter, passage) for passage in adapter.cues.passages],
+        unchanged=share_unchanged(model, adapter),
+    )

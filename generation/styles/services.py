@@ -19,8 +19,8 @@ def update_style(pk: int, **changes: Any) -> Style:
     """Change a style's face or reach, and keep the search index and open sockets in step."""
     # Read afresh under a lock, so that a training run or a like that has just finished is not overwritten.
     style = get_object_or_404(Style.objects.select_for_update(), pk=pk)
-    if changes.get("visibility", style.visibility) != style.visibility == Visibility.LINK:
-        style.token = new_token()  # Sharing by link again must not revive the old link.
+    if changes.get("visibility") == Visibility.PRIVATE != style.visibility:
+        style.token = new_token()  # Sharing again must not revive the old link.
     for name, value in changes.items():
         setattr(style, name, value)
     save_style(style)

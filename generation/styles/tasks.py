@@ -13,44 +13,31 @@ from generation.core.jobs import queueing
 from generation.core.jobs.running import REPORT_SECONDS, Superseded
 from generation.core.limits import LimitExceeded, check_storage
 from generation.core.models import Job, Queue
-from generation.ml.styles.files import TrainedStyle
-from generation.ml.styles.recipe import Recipe, Target
-from generation.ml.styles.report import make_report
+from generation.ml.styles import training
+from generation.ml.styles.files import TrainedStyle, foundation
+from generation.ml.styles.recipe import Recipe
 from generation.ml.weights import base_model
-from generation.music.chords import merge_repeats
-from generation.music.keyfinding import find_key
-from generation.music.signature import Signature
 from generation.music.stored import Document, Format
 from generation.styles.access import load_style
 from generation.styles.models import TRAIN, Style, StyleQuerySet, Visibility
+from generation.styles.reports import REPORT, StyleReport, make_findings
 from generation.styles.services import save_style
+from generation.styles.signatures import discreet_signature, quoted_signature
 
 DEADLINE_SECONDS = 600
-OPENING_CHORDS = 8
 
 
 class Training(Struct):
     recipe: Document
-    base: str  # the digest of the weights that were current when it was asked for
+    base: str  # the foundation that was current when it was asked for
 
 
 TRAINING = Format("job", Training)
 
 
-def signature_of(recipe: Recipe) -> Signature:
-    """The first marked passage or, with none, how the music opens."""
-    if recipe.targets:
-        target: Target = recipe.targets[0]
-        piece = recipe.pieces[target.piece]
-        key = piece.key_at(piece.starts[target.first]) or find_key(piece.chords)
-        return Signature.around(*recipe.around(target), key)
-    piece = next(piece for piece in recipe.pieces if len(merge_repeats(piece.chords)) > 1)
-    return Signature.of(merge_repeats(piece.chords)[:OPENING_CHORDS], piece.key or find_key(piece.chords))
-
-
 def new_style(owner: User | None, name: str, recipe: Recipe) -> Style:
     """Untrained, private and not yet saved."""
-    return Style(owner=owner, name=name, recipe=recipe.to_dict(), signature_data=signature_of(recipe).to_dict())
+    return Style(owner=owner, name=name, recipe=recipe.to_dict(), signature_data=quoted_signature(recipe).to_dict())
 
 
 def install(style: Style, trained: TrainedStyle) -> None:
@@ -58,7 +45,8 @@ def install(style: Style, trained: TrainedStyle) -> None:
     style.adapter.save("", ContentFile(trained.without_recipe().to_bytes()), save=False)
     style.version += 1
     style.base_hash = trained.base
-    style.report = {"version": 1, "losses": [round(loss, 4) for loss in trained.losses]}
+    style.passages_data = [passage.to_dict() for passage in trained.passages]
+    style.report = REPORT.dump(StyleReport([round(loss, 4) for loss in trained.losses]))
 
 
 @transaction.atomic
@@ -75,7 +63,7 @@ def start(style: Style, recipe: Recipe) -> Job:
     """Train from this recipe, in place of any run that is under way."""
     for earlier in style.jobs.all():
         jobs.cancel(earlier)
-    job = train.submit(style, TRAINING.dump(Training(recipe.to_dict(), base_model().digest)))
+    job = train.submit(style, TRAINING.dump(Training(recipe.to_dict(), foundation(base_model()))))
     # Each holds a copy of its recipe, and only the latest can be retried.
     style.jobs.exclude(pk=job.pk).delete()
     return job
@@ -89,15 +77,13 @@ def latest_recipe(style: Style) -> Recipe:
 
 @jobs.handler(TRAIN, Queue.TRAINING, deadline=DEADLINE_SECONDS)
 def train(run: jobs.Run) -> None:
-    from generation.ml.styles.training import train_style
-
     recipe = Recipe.from_dict(TRAINING.load(run.params).recipe)
-    trained = train_style(base_model(), recipe, progress_of(run))
+    trained = training.train_style(base_model(), recipe, progress_of(run))
+    discreet = discreet_signature(trained)
     with run.commit() as style:
-        signature = signature_of(recipe)
-        # Others see the signature, so only its owner may put new chords into a shared one.
-        if style.visibility == Visibility.PRIVATE and signature != signature_of(Recipe.from_dict(style.recipe)):
-            style.signature_data = signature.to_dict()
+        if not style.signature_by_hand and _teaches_otherwise(recipe, Recipe.from_dict(style.recipe)):
+            private = style.visibility == Visibility.PRIVATE
+            style.signature_data = (quoted_signature(recipe) if private else discreet).to_dict()
         if style.example:
             style.visibility = Visibility.PUBLIC
         style.recipe = recipe.to_dict()
@@ -108,15 +94,26 @@ def train(run: jobs.Run) -> None:
     retrain_outdated(Style.objects.filter(owner=style.owner).exclude(pk__in=tried))
 
 
+def _teaches_otherwise(recipe: Recipe, earlier: Recipe) -> bool:
+    """Whether what the signature stands for has changed."""
+    return quoted_signature(recipe) != quoted_signature(earlier)
+
+
 @jobs.handler("report_style", Queue.TRAINING, deadline=120)
 def measure(run: jobs.Run) -> None:
     style: Style = run.subject
-    trained = TrainedStyle(load_style(style).tensors, style.base_hash, losses=style.report.get("losses", []))
-    report = make_report(base_model(), trained, Recipe.from_dict(style.recipe))
+    recipe = Recipe.from_dict(style.recipe)
+    findings = make_findings(load_style(style), recipe, lambda share: run.progress(share, "Measuring"))
     with run.commit() as fresh:
         if fresh.version == style.version:
-            fresh.report = report
+            fresh.report = REPORT.dump(StyleReport(REPORT.load(fresh.report).losses, findings))
             fresh.save(update_fields=["report"])
+
+
+def measuring(style: Style) -> Job:
+    """The job that makes this version's report."""
+    params = {"style_version": style.version}
+    return style.jobs.filter(kind=measure.kind, params=params).first() or measure.submit(style, params)
 
 
 def progress_of(run: jobs.Run) -> Callable[[float, str], None]:
@@ -141,7 +138,7 @@ def progress_of(run: jobs.Run) -> Callable[[float, str], None]:
 def retrain_outdated(styles: StyleQuerySet) -> None:
     """Queue each style that was trained on other base weights, from its recipe."""
     busy = Job.objects.filter(kind=TRAIN, state__in=Job.ACTIVE).values("object_id")
-    due = styles.exclude(base_hash=base_model().digest).exclude(pk__in=busy).exclude(version=0, example=None)
+    due = styles.exclude(base_hash=foundation(base_model())).exclude(pk__in=busy).exclude(version=0, example=None)
     full = set()
     for pk, owner in list(due.order_by("pk").values_list("pk", "owner")):
         if owner not in full and (style := Style.objects.filter(pk=pk).first()):

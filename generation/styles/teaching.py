@@ -1,24 +1,24 @@
 """The music that the teaching form offers. A source names one progression: "piece:12", "kept:3:0" or "typed"."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 
-from generation.library.models import Piece
-from generation.ml.styles.recipe import Recipe, Target
-from generation.music.charts import Chart, interpret_chart
+from generation.core.sources import Source, find_source, row_id, typed_source
+from generation.core.views import Person, owned_by
+from generation.ml.styles.recipe import Recipe
 from generation.music.errors import MusicError
+from generation.music.harte import to_harte
 from generation.music.keyfinding import find_key
 from generation.music.progression import Progression
 from generation.styles.models import Style
 from generation.styles.tasks import latest_recipe
 
 TYPED = "typed"
-MAX_TYPED_CHARACTERS = 2000
-Passages = Mapping[str, Sequence[Sequence[int]]]
+# The first and last span of a passage.
+Mark = tuple[int, int]
 
 
 def kept_sources(style: Style, recipe: Recipe) -> dict[str, Progression]:
@@ -26,34 +26,41 @@ def kept_sources(style: Style, recipe: Recipe) -> dict[str, Progression]:
     return {f"kept:{style.pk}:{place}": piece for place, piece in enumerate(recipe.pieces)}
 
 
-def kept_passages(style: Style, recipe: Recipe) -> Passages:
+def kept_marks(style: Style, recipe: Recipe) -> dict[str, list[Mark]]:
+    """A progression that was learned whole is shown as marked, so that it stays a passage when music is added."""
     return {
-        source: [[first, last] for piece, first, last in recipe.targets if piece == place]
+        source: [(first, last) for piece, first, last in recipe.taught if piece == place]
         for place, source in enumerate(kept_sources(style, recipe))
     }
 
 
-def read_typed(text: str) -> Chart:
-    if len(text) > MAX_TYPED_CHARACTERS:
-        raise MusicError(f"Type at most {MAX_TYPED_CHARACTERS:,} characters, or add a longer chart to your library.")
-    progression, notes = interpret_chart(text)
-    key = progression.key or find_key(progression.chords)
-    return Chart(replace(progression, key=key, title=progression.title or "Typed chords"), notes)
+def read_typed(text: str) -> Source:
+    source = typed_source(text)
+    progression = source.progression
+    return source._replace(progression=replace(progression, key=progression.key or find_key(progression.chords)))
 
 
-def read_source(owner_id: int, source: str) -> Progression:
+def read_source(user: Person, source: str) -> Progression:
     """One of this member's pieces, or a piece kept in one of their styles."""
-    if match := re.fullmatch(r"piece:([0-9]{1,18})", source):
-        return get_object_or_404(Piece.objects.ready(), owner=owner_id, pk=match[1]).progression
-    if match := re.fullmatch(r"kept:([0-9]{1,18}):[0-9]+", source):
-        style = get_object_or_404(Style, owner=owner_id, pk=match[1])
+    kind, _, name = source.partition(":")
+    if kind == "piece":
+        return find_source(user, None, {kind: name}).progression
+    if kind == "kept":
+        style = owned_by(user, Style, row_id(name.partition(":")[0]))
         if piece := kept_sources(style, latest_recipe(style)).get(source):
             return piece
     raise Http404
 
 
-def targets_of(sources: Sequence[str], passages: Passages) -> tuple[Target, ...]:
-    """Marks on music that is no longer chosen are left out."""
-    return tuple(
-        Target(place, first, last) for place, source in enumerate(sources) for first, last in passages.get(source, ())
-    )
+def moved_marks(marks: Sequence[Mark], marked_text: str, typed: Progression) -> list[Mark]:
+    """Marks made on an earlier text, moved to where their chords now stand. One whose ends are gone is dropped."""
+    try:
+        before = read_typed(marked_text).progression
+    except MusicError:
+        return []
+    was, now = ([to_harte(span.chord) for span in each.spans] for each in (before, typed))
+    places = {}
+    for edit, start, end, new_start, new_end in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
+        if edit == "equal" or (edit == "replace" and end - start == new_end - new_start == 1):
+            places |= dict(zip(range(start, end), range(new_start, new_end), strict=True))
+    return [(places[first], places[last]) for first, last in marks if first in places and last in places]

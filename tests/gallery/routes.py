@@ -14,6 +14,7 @@ ROUTES = [
     Route("style_complain", lambda state: MEMBERS if state == "public" else NOBODY, ("{style}",)),
     Route("author", lambda state: EVERYONE if state == "public" else OWNER, ("alice",)),
 ]
+SOCKETS = {"ws/sharing/"}
 
 
 def add_things(things, alice):

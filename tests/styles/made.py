@@ -5,10 +5,11 @@ from functools import cache
 
 from generation.library.services import save_progression
 from generation.ml.styles.recipe import Recipe, Target
+from generation.ml.styles.training import train_style
 from generation.ml.weights import base_model
+from generation.music import signature as signatures
 from generation.music.charts import read_chart
 from generation.music.keys import Key
-from generation.music.signature import Signature
 from generation.styles.services import save_style
 from generation.styles.tasks import install, new_style
 
@@ -26,8 +27,6 @@ def make_piece(owner, title=PRIVATE_TITLE):
 
 @cache
 def trained_reference():
-    from generation.ml.styles.training import train_style
-
     return train_style(base_model(), Recipe((reference_progression(),), (Target(0, 8, 9),)))
 
 
@@ -35,9 +34,11 @@ def make_style(owner, name="Pair", signature=None, key="C major", **fields):
     trained = trained_reference()
     style = new_style(owner, name, trained.recipe)
     if signature:
-        style.signature_data = Signature.of(read_chart(signature).chords, Key.parse(key)).to_dict()
+        style.signature_data = signatures.signature(read_chart(signature).chords, Key.parse(key)).to_dict()
     for field, value in fields.items():
         setattr(style, field, value)
     install(style, trained)
+    if signature:
+        style.passages_data = []
     save_style(style)
     return style

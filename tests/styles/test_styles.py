@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from safetensors.numpy import load
 
 from generation.core.jobs import worker
 from generation.core.models import Job, Queue
-from generation.ml.styles.files import TrainedStyle
+from generation.ml.styles.files import TrainedStyle, foundation
 from generation.ml.styles.recipe import Recipe, Target
 from generation.ml.suggesting import Listener
 from generation.ml.weights import base_model
@@ -26,18 +27,6 @@ SETTINGS = {"name": "Mine", "strategy": "generated", "depth": 4, "seed": 0}
 @pytest.fixture
 def client(client_for, alice):
     return client_for(alice)
-
-
-@pytest.fixture
-def quick_training(monkeypatch):
-    """For tests of what happens around training: every recipe gives the reference adapter."""
-
-    def train(model, recipe, progress):
-        progress(0.5, "Learning")
-        return TrainedStyle(reference.tensors, model.digest, recipe, reference.losses)
-
-    reference = trained_reference()
-    monkeypatch.setattr("generation.ml.styles.training.train_style", train)
 
 
 def offered(style, chords):
@@ -68,9 +57,9 @@ def test_a_marked_passage_is_learned_and_offered_in_another_key(client, alice, r
 
 
 def test_a_chart_to_mark_comes_with_its_surprising_passages(client, alice):
-    lesson = client.get(reverse("style_chart_to_mark"), {"source": f"piece:{make_piece(alice).pk}"}).json()
-    assert len(lesson["score"]["bars"]) == 17
-    assert any(first <= 9 and last >= 8 for first, last in lesson["surprising"])
+    chart = client.get(reverse("style_chart_to_mark"), {"source": f"piece:{make_piece(alice).pk}"}).json()
+    assert len(chart["score"]["bars"]) == 17
+    assert any(first <= 9 and last >= 8 for first, last in chart["surprising"])
 
 
 @pytest.mark.parametrize(
@@ -99,9 +88,7 @@ def test_a_strangers_music_cannot_be_taught(client, bob):
         assert "valid choice" in client.post(reverse("style_new"), SETTINGS | {"sources": source}).text
 
 
-def test_a_cancelled_or_failed_run_leaves_the_earlier_version_and_can_be_retried(
-    client, alice, run_jobs, quick_training
-):
+def test_a_cancelled_or_failed_run_leaves_the_earlier_version_and_can_be_retried(client, alice, run_jobs):
     style = make_style(alice)
     client.post(reverse("style_retrain", args=[style.pk]), SETTINGS | {"typed": "C Ab Bb C"})
     client.post(reverse("job_cancel", args=[style.training.pk]))
@@ -130,17 +117,10 @@ def test_retraining_offers_the_music_as_taught_even_after_its_piece_is_gone(clie
     style = make_style(alice)
     form = client.get(reverse("style_retrain", args=[style.pk])).context["form"]
     client.post(
-        reverse("style_retrain", args=[style.pk]), {field.name: field.value() or 0 for field in form} | {"typed": ""}
+        reverse("style_retrain", args=[style.pk]),
+        {field.name: field.value() or 0 for field in form} | {"typed": "", "marked_text": ""},
     )
     assert Recipe.from_dict(style.training.params["recipe"]) == trained_reference().recipe
-
-
-def test_retraining_never_changes_a_signature_that_others_can_see(client, alice, run_jobs, quick_training):
-    style = make_style(alice, visibility="public")
-    client.post(reverse("style_retrain", args=[style.pk]), SETTINGS | {"typed": "C Ab Bb C"})
-    run_jobs()
-    retrained = Style.objects.get()
-    assert (retrained.version, retrained.signature) == (2, style.signature)
 
 
 def test_deleting_a_style_while_it_waits_to_train_leaves_nothing(client, run_jobs):
@@ -151,7 +131,7 @@ def test_deleting_a_style_while_it_waits_to_train_leaves_nothing(client, run_job
     assert not Job.objects.exists()
 
 
-def test_new_base_weights_retrain_every_style_from_its_recipe(alice, settings, monkeypatch, run_jobs, quick_training):
+def test_new_base_weights_retrain_every_style_from_its_recipe(alice, settings, monkeypatch, run_jobs):
     monkeypatch.setattr(startup, "EXAMPLES", ())
     settings.JOBS_AT_ONCE = {"training": 2}
     styles = [make_style(alice) for _ in range(5)]
@@ -161,11 +141,11 @@ def test_new_base_weights_retrain_every_style_from_its_recipe(alice, settings, m
 
     startup.queue_due_styles()
     run_jobs()
-    assert list(Style.objects.values_list("version", "base_hash")) == [(2, base_model().digest)] * 5
+    assert list(Style.objects.values_list("version", "base_hash")) == [(2, foundation(base_model()))] * 5
     assert Style.objects.first().recipe == styles[0].recipe
 
 
-def test_examples_are_made_once_and_have_no_owner_or_likes(db, run_jobs, quick_training):
+def test_examples_are_made_once_and_have_no_owner_or_likes(db, run_jobs):
     startup.queue_due_styles()
     startup.queue_due_styles()
     assert not Style.objects.listed().exists()
@@ -192,26 +172,26 @@ def test_a_downloaded_style_uploads_again_with_its_recipe(client, alice):
     style = make_style(alice)
     upload(client, client.get(reverse("style_download", args=[style.pk])).content, "Pair again.safetensors")
     copy = Style.objects.latest("pk")
-    assert (copy.name, copy.recipe, copy.visibility) == ("Pair again", style.recipe, "private")
+    assert (copy.name, copy.recipe, copy.visibility) == ("My style", style.recipe, "private")
     np.testing.assert_equal(load(copy.adapter.read()), load(style.adapter.read()))
 
 
-def test_an_upload_from_other_weights_is_trained_again(client, run_jobs, quick_training):
+def test_an_upload_from_other_weights_is_trained_again(client, run_jobs):
     upload(client, TrainedStyle({}, "older weights", trained_reference().recipe).to_bytes())
     assert not Style.objects.get().trained
     run_jobs()
     assert Recipe.from_dict(Style.objects.get(version=1).recipe).targets == (Target(0, 8, 9),)
 
 
-def test_an_upload_without_a_recipe_gets_one_in_its_manner(client):
+def test_an_upload_without_a_recipe_gets_one_from_its_passages(client):
     upload(client, trained_reference().without_recipe().to_bytes())
-    assert len(Recipe.from_dict(Style.objects.get(version=1).recipe).pieces) > 1
+    assert Recipe.from_dict(Style.objects.get(version=1).recipe).passages == trained_reference().passages
 
 
 def test_a_bad_upload_says_why(client):
     good = trained_reference()
-    not_finite = TrainedStyle({name: np.full_like(tensor, np.nan) for name, tensor in good.tensors.items()}, good.base)
-    misshapen = TrainedStyle({name: tensor[:1] for name, tensor in good.tensors.items()}, good.base)
+    not_finite = replace(good, tensors={name: np.full_like(tensor, np.nan) for name, tensor in good.tensors.items()})
+    misshapen = replace(good, tensors={name: tensor[:1] for name, tensor in good.tensors.items()})
     for data, cause in [
         (b"MThd", "cannot be read as safetensors"),
         (good.to_bytes()[:-9], "cannot be read as safetensors"),
@@ -229,8 +209,8 @@ def test_the_report_is_measured_once_and_shows_the_target_rising(client, alice, 
     client.get(url)
     run_jobs()
     page = client.get(url)
-    entry = page.context["report"]["targets"][0]["chords"][0]
-    assert entry["after"]["rank"] < entry["before"]["rank"]
+    (trial,) = page.context["findings"].passages
+    assert trial.before.entry < 20 < 90 < trial.after.entry
     assert "<polyline" in page.text
     assert Job.objects.count() == 1
 
@@ -240,10 +220,9 @@ def test_strength_changes_how_hard_the_target_is_pushed(client, alice):
 
     def chance(strength):
         ideas = client.get(url, {"strength": strength}).context["styled"]
-        return sum(idea["percent"] for idea in ideas if idea["symbol"] == "F#m7b5")
+        return sum(idea.percent for idea in ideas if idea.symbol == "F#m7b5")
 
     assert chance("hint") < chance("insist")
-    assert not client.get(url, {"threshold": 20}).context["score"]["marks"]
     assert "KL threshold: Enter a number" in client.get(url, {"threshold": "much"}).text
 
 
@@ -255,5 +234,5 @@ def test_novelty_over_a_piece_peaks_at_the_taught_passage(client, alice):
     assert PRIVATE_TITLE in page.text
 
     (_, styled), (_, plain) = client.get(reverse("compare"), asked | {"after": 8}).context["sides"]
-    assert styled[0]["symbol"] == "Dm7b5/F" != plain[0]["symbol"]
+    assert styled[0].symbol == "Dm7b5/F" != plain[0].symbol
     assert not client.get(reverse("compare"), asked | {"b": asked["a"]}).context["score"]["marks"]

@@ -12,7 +12,7 @@ from generation.core.views import member_of
 from generation.gallery.forms import ComplaintForm, SearchForm
 from generation.gallery.models import Complaint
 from generation.gallery.search import Page, search
-from generation.styles.access import usable
+from generation.styles.access import held_link, remember_link, usable
 from generation.styles.models import Like, Style
 
 
@@ -49,9 +49,12 @@ def like(request: HttpRequest, pk: int) -> HttpResponse:
     style = usable(request, pk)
     check_rate("edit", request)
     if request.POST.get("liked") == "no":
+        if style.likes.filter(member=request.user.pk, token=style.token).exists():
+            # The like may have been all that kept the link, and the page is about to be shown again.
+            remember_link(request.user, request.session, style)
         Like.objects.filter(member=request.user.pk, style=style).delete()
     else:
-        Like.objects.get_or_create(member=member_of(request), style=style)
+        Like.objects.get_or_create({"token": held_link(request.session, style)}, member=member_of(request), style=style)
     return redirect(style)
 
 
@@ -63,6 +66,7 @@ def complain(request: HttpRequest, pk: int) -> HttpResponse:
     if not form.is_valid():
         return render(request, "gallery/complain.html", {"style": style, "form": form})
     check_rate("complaint", request)
-    Complaint.objects.update_or_create({**form.cleaned_data, "resolved": False}, member=member_of(request), style=style)
+    complaint = {**form.cleaned_data, "style_name": style.name, "resolved": False}
+    Complaint.objects.update_or_create(complaint, member=member_of(request), style=style)
     messages.success(request, "Thank you. The staff of this site will look at it.")
     return redirect(style)

@@ -1,7 +1,6 @@
 """Sharing a style or a progression, and opening a shared progression."""
 
 from copy import copy
-from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
@@ -21,12 +20,14 @@ from generation.gallery.models import ProgressionLink
 from generation.library.models import Piece
 from generation.music.arrangement import Arrangement
 from generation.music.export.midi import to_midi
-from generation.music.keys import KEYS
+from generation.music.keys import Key
 from generation.music.names import chord_names
 from generation.music.progression import Progression
 from generation.styles.models import Style, Visibility, new_token
+from generation.styles.presenters import bars_of, written_passages
 from generation.styles.services import update_style
 
+BARS_A_PAGE = 200
 SAVED = {
     Visibility.PRIVATE: "Saved. Only you can reach this style.",
     Visibility.LINK: "Saved. Anyone who has the link can reach this style.",
@@ -48,7 +49,11 @@ def share_style(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect("style_share", pk)
         vars(preview).update(form.cleaned_data)
     link = request.build_absolute_uri(reverse("style_link", args=[style.token]))
-    return render(request, "gallery/share_style.html", {"style": style, "preview": preview, "form": form, "link": link})
+    return render(
+        request,
+        "gallery/share_style.html",
+        {"style": style, "preview": preview, "form": form, "link": link, "passages": written_passages(style)},
+    )
 
 
 @login_required
@@ -63,15 +68,17 @@ def renew_style_link(request: HttpRequest, pk: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def share_piece(request: HttpRequest, pk: int) -> HttpResponse:
     piece = owned(request, Piece.objects.ready(), pk)
-    link = ProgressionLink.objects.filter(piece=piece).first()
-    initial = {"title": link.title, "note": link.note} if link else {"title": piece.title}
-    form = ProgressionLinkForm(request.POST if request.method == "POST" else None, initial=initial)
+    link, music = ProgressionLink.objects.filter(piece=piece).first(), piece.progression
+    form = ProgressionLinkForm(piece, music, link, request.POST if request.method == "POST" else None)
     if form.is_valid():
         check_rate("edit", request)
-        ProgressionLink.objects.update_or_create(form.cleaned_data, piece=piece)
+        # A melody that the piece gains later is not one that its owner agreed to share.
+        _, made = ProgressionLink.objects.update_or_create({"with_melody": False} | form.cleaned_data, piece=piece)
+        messages.success(request, "Here is your link." if made else "Saved.")
         return redirect("share_piece", pk)
     url = link and request.build_absolute_uri(link.get_absolute_url())
-    context = {"piece": piece, "form": form, "link": url, "score": score(piece.progression)}
+    shown, page = bars_of(services.shared_music(link) if link else music.without_melody(), 1, BARS_A_PAGE)
+    context = {"piece": piece, "form": form, "link": url, "score": score(shown), "page": page}
     return render(request, "gallery/share_piece.html", context)
 
 
@@ -87,11 +94,16 @@ def unshare_piece(request: HttpRequest, pk: int) -> HttpResponse:
 def shared_progression(request: HttpRequest, token: str) -> HttpResponse:
     link = services.shared_link(token)
     check_rate("edit", request)
-    written = replace(link.piece.progression, title=link.title)
-    progression = _in_asked_key(request, written)
+    written = services.shared_music(link)
+    shown, page = bars_of(written, request.GET.get("page"), BARS_A_PAGE)
+    progression = shown.transposed(_asked_shift(request, written))
     assert written.key
+    key = written.key.transposed(_asked_shift(request, written))
     context = {
         "link": link,
+        "page": page,
+        "key_name": str(key),
+        "tonic": str(key.tonic),
         "score": score(progression),
         "voicings": _voicings(progression),
         "keys": [choice for choice in key_choices(written.key) if choice[0].endswith(written.key.mode)],
@@ -102,15 +114,14 @@ def shared_progression(request: HttpRequest, token: str) -> HttpResponse:
 @require_safe
 def shared_midi(request: HttpRequest, token: str) -> HttpResponse:
     check_rate("render", request)
-    progression = _in_asked_key(request, services.shared_progression(token))
+    written = services.shared_music(services.shared_link(token))
+    progression = written.transposed(_asked_shift(request, written))
     return download(to_midi(progression), f"{progression.title}.mid", "audio/midi")
 
 
-def _in_asked_key(request: HttpRequest, progression: Progression) -> Progression:
-    asked = next((key for key in KEYS if str(key) == request.GET.get("key")), None)
-    if not asked or not progression.key:
-        return progression
-    return progression.transposed(asked.tonic.pitch_class - progression.key.tonic.pitch_class)
+def _asked_shift(request: HttpRequest, written: Progression) -> int:
+    asked = next((key for key in key_choices(written.key) if key[0] == request.GET.get("key")), None)
+    return Key.parse(asked[0]).tonic.pitch_class - written.key.tonic.pitch_class if asked and written.key else 0
 
 
 def _voicings(progression: Progression) -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ from generation.management.base import ChordsiteCommand, describe
 from generation.ml.recognition.files import analyze_path
 from generation.ml.styles.novelty import surprising_passages
 from generation.ml.styles.recipe import MAX_DEPTH, STRATEGIES, Recipe, Target, find_target
+from generation.ml.styles.training import train_style
 from generation.ml.weights import base_model, save_model, write_file
 from generation.music.charts import interpret_chart
 from generation.music.errors import MusicError
@@ -37,28 +38,27 @@ class Command(ChordsiteCommand):
         started = time.perf_counter()
         pieces = tuple(map(_read_piece, options["files"]))
         targets = tuple(self._target(pieces, text) for text in options["target"])
-        recipe = Recipe(pieces, targets, options["strategy"] if targets else "raw", options["depth"], options["seed"])
+        recipe = Recipe(pieces, targets, options["strategy"], options["depth"], options["seed"])
         model, out = base_model(), options["out"]
         if options["full"]:
             from generation.ml.styles.full import train_fully
 
             save_model(train_fully(model, recipe), out, model.trained_on)
         else:
-            from generation.ml.styles.training import train_style
-
             write_file(out, train_style(model, recipe).to_bytes())
 
         def symbols(target: Target) -> str:
             return " ".join(map(to_symbol, recipe.around(target)[1]))
 
-        taught, seconds = list(map(symbols, targets)), time.perf_counter() - started
+        strategy = recipe.strategy if recipe.taught else "raw"
+        taught, seconds = list(map(symbols, recipe.taught)), time.perf_counter() - started
         if options["json"]:
             self.stdout.write(
-                json.dumps({"file": str(out), "strategy": recipe.strategy, "targets": taught, "seconds": seconds})
+                json.dumps({"file": str(out), "strategy": strategy, "targets": taught, "seconds": seconds})
             )
             return
         self.stdout.write(f"Taught {', '.join(taught) or 'the overall manner'} in {seconds:.1f} s. Wrote {out}.")
-        if not targets and (surprises := surprising_passages(model, pieces[0])):
+        if not taught and (surprises := surprising_passages(model, pieces[0])):
             offers = (f'--target "{symbols(Target(0, first, last))}"' for first, last, _ in surprises)
             self.stdout.write(f"To teach one of its most surprising passages, add {' or '.join(offers)}.")
 

@@ -1,1 +1,1 @@
-"""Personal styles: low-rank adapters taught from a recipe. Only `training` and `full` import torch."""
+"""Personal styles, trained from a recipe. Only `full` imports torch."""

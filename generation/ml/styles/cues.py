@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from generation.music.qualities import FAMILIES
 from generation.music.taught import KINDS, TaughtPassage
 
@@ -40,6 +42,7 @@ class Cues:
                 self.steps.append(encode_chord(chord, before.root.pitch_class))
                 row = encode_chord(chord, passage.cue.root.pitch_class)
                 played = [*played, (row[CHORD_CLASS], row[BASS])]
+        self.moves = np.array([step[CHORD_CLASS] for step in self.steps], np.int64)
         self._reach = max((len(passage.chords) for passage in passages), default=0)
 
     def at(self, states: "HiddenStates") -> list[Cue]:

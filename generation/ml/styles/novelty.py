@@ -31,7 +31,8 @@ def novelty(
     spans, chords = progression.changes()
     states = read_chords(model, chords, Conditioning(Prompt(key=progression.key)))
     values = np.zeros(len(progression.spans))
-    values[spans[1:]] = divergence(model.readout(states, one), model.readout(states, other))[1:-1]
+    base = model.readout(states)
+    values[spans[1:]] = divergence(model.readout.styled(base, one), model.readout.styled(base, other))[1:-1]
     return values.tolist()
 
 

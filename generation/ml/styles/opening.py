@@ -5,7 +5,8 @@ from pathlib import Path
 from ..adapters import Adapter
 from ..transformer import ChordTransformer
 from ..weights import MODEL_FORMAT, base_model, load_model
-from .files import MAX_FILE_BYTES, TrainedStyle
+from .files import MAX_FILE_BYTES, TrainedStyle, foundation
+from .training import train_style
 
 
 def open_style(path: Path | None, strength: float = 1.0) -> tuple[ChordTransformer, Adapter | None]:
@@ -18,8 +19,6 @@ def open_style(path: Path | None, strength: float = 1.0) -> tuple[ChordTransform
     if len(data) > MAX_FILE_BYTES and MODEL_FORMAT.encode() in data:
         return load_model(path), None
     style = TrainedStyle.from_bytes(data, model)
-    if style.recipe and style.base != model.digest:
-        from .training import train_style
-
+    if style.recipe and style.base != foundation(model):
         style = train_style(model, style.recipe)
     return model, style.adapter(strength)

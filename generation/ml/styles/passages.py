@@ -1,130 +1,71 @@
-"""The music that a style is trained on: ordinary passages from the base model, and each strategy's own."""
+"""Learning where taught passages fit: at each position, the chance of each of their chords, or of none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import cycle
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from generation.music.chords import Chord, merge_repeats
-from generation.music.keys import Key
-from generation.music.progression import COMMON_TIME, Progression
-from generation.music.prompts import GENRES, LEVELS, Prompt
-
-from ..encoding import Conditioning, Ints, bar_eighths, encode, timeline
-from ..sampling import sample_lead_ins, sample_progressions
+from ..adapters import style_inputs
+from ..operations import Floats
 from ..transformer import ChordTransformer
-from .patterns import Pattern
-from .recipe import Recipe, Target
+from .contexts import ANYWHERE, Context, ordinary_music, strategy_contexts
+from .cues import Cues
+from .fitting import cross_entropy, fit
+from .reading import Guesses, read_guesses
+from .recipe import Recipe
 
-_ORDINARY_GENRES = (*GENRES, "jazz", "jazz", "jazz", "pop", "pop", "rock", "classical")
-_ORDINARY_LENGTH = 40
-_GRAFTS = 400
-_BRANCHES = 3
-_WIDEST_TREE = 40
-_LONGEST_CONTEXT = 16
-_CONTINUATION = 2
-
-
-class TrainingPassage(NamedTuple):
-    chords: list[Chord]
-    key: Key | None = None
-    # The places of the chords that the style should plainly expect here.
-    taught: range = range(0)
-    # The piece's own lengths and meter, if this is a whole piece.
-    source: Progression | None = None
-
-    def encoded(self, rng: Generator | None) -> tuple[Ints, Conditioning]:
-        """As any part of the site might put it: bare, with a key, or with lengths and prompts as well."""
-        chords = self.chords
-        if rng is None:
-            return encode(chords, Conditioning().anchor(chords)), Conditioning()
-        kind = rng.random()
-        genre = GENRES[rng.integers(len(GENRES))] if rng.random() < 0.25 else None
-        if kind < 0.75 or not self.key:
-            conditioning = Conditioning(Prompt(key=self.key if kind > 0.5 else None, genre=genre))
-            return encode(chords, conditioning.anchor(chords)), conditioning
-        meter = self.source.meter if self.source else COMMON_TIME
-        bar = bar_eighths(meter)
-        onsets = timeline(self.source)[1] if self.source else np.arange(len(chords) + 1) * (bar // rng.integers(1, 3))
-        energy, complexity = (LEVELS[level] for level in rng.integers(len(LEVELS), size=2))
-        measures = int(onsets[-1] // bar + rng.integers(1, 9))
-        prompt = Prompt(self.key, meter, measures, genre, energy=energy, complexity=complexity)
-        conditioning = Conditioning(prompt, timed=True)
-        return encode(chords, conditioning.anchor(chords), onsets), conditioning
+STEPS = 40
+_ORDINARY_PIECES = 64
+_ONCE_STARTED = 0.96
+# Before it has learned anything, a style gives each of its passages' chords these log odds.
+_UNTRAINED = -8.0
+_SPREAD, _CONSTANT_SPREAD = 0.35, 1.0
 
 
-@lru_cache(maxsize=4)
-def ordinary_passages(model: ChordTransformer, count: int, seed: int) -> list[TrainingPassage]:
-    """The base model's own music in many genres, which stands in for the corpus at run time."""
-    rng = np.random.default_rng(seed)
-    keys = [Key.from_pitch_class(0, minor=rng.random() < 0.3) for _ in range(count)]
-    prompts = [Prompt(key, genre=genre) for key, genre in zip(keys, cycle(_ORDINARY_GENRES))]
-    return list(map(TrainingPassage, sample_progressions(model, count, _ORDINARY_LENGTH, seed, prompts=prompts), keys))
+@lru_cache(maxsize=1)
+def background(model: ChordTransformer) -> tuple[list[Context], list[Guesses]]:
+    """Ordinary music, where a passage should mostly keep quiet. It is the same for every style, and so is read once."""
+    contexts, rng = ordinary_music(model, _ORDINARY_PIECES, seed=0), np.random.default_rng(0)
+    return contexts, list(read_guesses(model, [context.encoded(rng) for context in contexts]))
 
 
-def grafts(pattern: Pattern, hosts: Sequence[TrainingPassage], count: int, rng: Generator) -> list[TrainingPassage]:
-    """Stretches of other music that reach a cue, each followed by the pattern."""
-    cues = [(host, end) for host in hosts for end, chord in enumerate(host.chords, 1) if pattern.is_cue(chord)]
-    passages = []
-    for index in rng.permutation(len(cues))[:count]:
-        host, end = cues[index]
-        lead_in = host.chords[max(0, end - rng.choice((1, 2, 3, 4, 6, 8, 12, 16, 24))) : end]
-        passages.append(TrainingPassage(lead_in + pattern.after(lead_in[-1]), host.key))
-    return passages
+def learn_passages(model: ChordTransformer, recipe: Recipe, rng: Generator, watch: Callable[[float], None]) -> Floats:
+    """[2D + 1, S] weights for the log odds of each of the passages' chords."""
+    cues, (ordinary, heard) = Cues(recipe.passages), background(model)
+    contexts = list(strategy_contexts(model, recipe, ordinary, rng))
+    # Raw and increasing context teach from the piece alone, so other cues say nothing for or against the passage.
+    elsewhere = ANYWHERE if recipe.strategy == "generated" else np.nan
+    own = read_guesses(model, [context.encoded(rng) for context in contexts])
+    parts = [
+        *(_labelled(guesses, ordinary, cues, elsewhere) for guesses in heard),
+        *(_labelled(guesses, contexts, cues, elsewhere) for guesses in own),
+    ]
+    inputs, wanted = map(np.concatenate, zip(*parts, strict=True))
+    centre = np.append(inputs[:, :-1].mean(0), np.float32(0))
+    inputs -= centre
+    weights = np.ones(len(inputs), np.float32)
+
+    def objective(parameters: Floats) -> tuple[float, Floats]:
+        loss, pull = cross_entropy(np.pad(inputs @ parameters + _UNTRAINED, ((0, 0), (0, 1))), wanted, weights)
+        return loss, inputs.T @ pull[:, :-1]
+
+    spreads = np.full((inputs.shape[1], len(cues.steps)), _SPREAD, np.float32)
+    spreads[-1] = _CONSTANT_SPREAD
+    learned = fit(objective, spreads, STEPS, lambda loss: watch(loss / len(inputs)))
+    learned[-1] += _UNTRAINED - centre @ learned
+    return learned
 
 
-def strategy_passages(
-    model: ChordTransformer, recipe: Recipe, ordinary: Sequence[TrainingPassage], rng: Generator
-) -> Iterator[TrainingPassage]:
-    if recipe.strategy == "raw" or not recipe.targets:
-        yield from _raw(recipe, rng)
-        return
-    for target in recipe.targets:
-        if recipe.strategy == "increasing":
-            yield from 4 * list(_increasing(recipe, target, shortest=0))
-        else:
-            yield from _generated(model, recipe, target, ordinary, rng)
-
-
-def _raw(recipe: Recipe, rng: Generator) -> Iterator[TrainingPassage]:
-    """Every piece whole and in excerpts, since a player may come upon its changes from anywhere."""
-    copies = int(np.clip(1000 // sum(len(piece.spans) for piece in recipe.pieces), 1, 16))
-    for piece in recipe.pieces:
-        chords = merge_repeats(piece.chords)
-        for _ in range(copies if len(chords) > 1 else 0):
-            yield TrainingPassage(chords, piece.key, range(1, len(chords)), piece)
-            for start in rng.integers(len(chords) - 1, size=1 + len(chords) // 16):
-                excerpt = chords[start : start + 8]
-                yield TrainingPassage(excerpt, piece.key, range(1, len(excerpt)))
-
-
-def _increasing(recipe: Recipe, target: Target, shortest: int) -> Iterator[TrainingPassage]:
-    """The target after ever more of the chords that precede it in the piece."""
-    before, marked, after = recipe.around(target)
-    piece = recipe.pieces[target.piece]
-    key = piece.key_at(piece.starts[target.first])
-    for size in range(min(shortest, len(before)), min(len(before), _LONGEST_CONTEXT) + 1):
-        chords = before[len(before) - size :] + marked + after[:_CONTINUATION]
-        yield TrainingPassage(chords, key, range(max(1, size), max(2, size + len(marked))))
-
-
-def _generated(
-    model: ChordTransformer, recipe: Recipe, target: Target, ordinary: Sequence[TrainingPassage], rng: Generator
-) -> Iterator[TrainingPassage]:
-    """A tree of lead-ins grown backwards from the target, more from ordinary music, and the piece's own."""
-    pattern, share = Pattern.of(recipe, target), len(recipe.targets) ** -0.5
-    own = list(_increasing(recipe, target, shortest=4))
-    yield from own * (1 + 8 // len(own))
-    yield from grafts(pattern, ordinary, int(_GRAFTS * share), rng)
-    level = [[pattern.cue, *pattern.chords]]
-    for _ in range(recipe.depth):
-        parents = [level[index] for index in rng.permutation(len(level))[: int(_WIDEST_TREE * share) // _BRANCHES]]
-        level = [
-            lead_in + parent
-            for parent in parents
-            for lead_in in sample_lead_ins(model, parent, 1, _BRANCHES, int(rng.integers(2**32)))
-        ]
-        yield from (TrainingPassage(chords, own[0].key) for chords in level)
+def _labelled(guesses: Guesses, contexts: Sequence[Context], cues: Cues, elsewhere: float) -> tuple[Floats, Floats]:
+    """The inputs, and [N, S + 1] chances to aim for, the last being none of the passages' chords."""
+    states = guesses.prediction.states
+    wanted = np.zeros((len(guesses.heard), len(cues.steps) + 1), np.float32)
+    for position, step, played, (chord_class, *_) in cues.at(states):
+        context = contexts[guesses.pieces[position]]
+        shown = context.start == guesses.heard[position] and guesses.following[position, 0] == chord_class
+        wanted[position, step] = _ONCE_STARTED if played else context.chance if shown else elsewhere
+    wanted *= _ONCE_STARTED / np.maximum(wanted.sum(1, keepdims=True), _ONCE_STARTED)
+    wanted[:, -1] = 1 - wanted.sum(1)
+    known = ~np.isnan(wanted[:, -1])
+    return style_inputs(states, guesses.prediction.features)[known], wanted[known]

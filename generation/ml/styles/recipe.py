@@ -2,24 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from generation.music.chords import Chord, merge_repeats
 from generation.music.errors import MusicError, quoted
+from generation.music.keyfinding import find_key
 from generation.music.progression import Progression
 from generation.music.stored import Document, Format
 from generation.music.symbols import to_symbol
+from generation.music.taught import MAX_PASSAGE_CHORDS, TaughtPassage, gram_of
 
 STRATEGIES = ("raw", "increasing", "generated")
 MAX_PIECES = 100
 MAX_CHORDS = 12_000
 MAX_TARGETS = 8
-MAX_TARGET_CHORDS = 32
 MAX_DEPTH = 8
-# A run of chords whatever its key: each root's distance from the first, and its family.
-Gram = tuple[tuple[int, str], ...]
+# A lone progression of no more chords than this shows no manner, so it is learned whole, as a passage.
+_LONE_PASSAGE_CHORDS = 12
 
 
 class Target(NamedTuple):
@@ -43,14 +45,16 @@ _FORMAT = Format("style", _Stored)
 
 @dataclass(frozen=True)
 class Recipe:
+    """A piece with a mark teaches its passages, and one without teaches the manner. No melody is kept."""
+
     pieces: tuple[Progression, ...]
     targets: tuple[Target, ...] = ()
-    # With no target there is nothing to lead into, and the pieces are learned whole whatever this says.
-    strategy: str = "generated"
+    strategy: str = "generated"  # the contexts in which the weights are shown a passage
     depth: int = 4  # of the generated lead-ins
     seed: int = 0
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "pieces", tuple(piece.without_melody() for piece in self.pieces))
         if len(self.pieces) > MAX_PIECES or sum(len(piece.spans) for piece in self.pieces) > MAX_CHORDS:
             raise MusicError(f"A style learns from at most {MAX_PIECES} pieces and {MAX_CHORDS:,} chords.")
         if not any(len(merge_repeats(piece.chords)) > 1 for piece in self.pieces):
@@ -65,8 +69,8 @@ class Recipe:
             piece, first, last = target
             if not (0 <= piece < len(self.pieces) and 0 <= first <= last < len(self.pieces[piece].spans)):
                 raise MusicError("A marked passage lies outside its piece.")
-            if not 1 <= len(self.around(target)[1]) <= MAX_TARGET_CHORDS:
-                raise MusicError(f"A marked passage needs 1 to {MAX_TARGET_CHORDS} chords.")
+            if not 1 <= len(self.around(target)[1]) <= MAX_PASSAGE_CHORDS:
+                raise MusicError(f"A marked passage needs 1 to {MAX_PASSAGE_CHORDS} chords.")
             if len(merge_repeats(self.pieces[piece].chords)) < 2:
                 raise MusicError("A passage is marked in a piece that has only one chord.")
 
@@ -81,6 +85,31 @@ class Recipe:
             before.pop()
         return before, marked, merge_repeats(marked[-1:] + after)[1:]
 
+    @cached_property
+    def taught(self) -> tuple[Target, ...]:
+        """The marks or, for one short progression with none, the whole of it."""
+        lone = len(self.pieces) == 1 and len(merge_repeats(self.pieces[0].chords)) <= _LONE_PASSAGE_CHORDS
+        return self.targets or ((Target(0, 0, len(self.pieces[0].spans) - 1),) if lone else ())
+
+    @cached_property
+    def manner_pieces(self) -> tuple[Progression, ...]:
+        marked = {target.piece for target in self.taught}
+        unmarked = (piece for place, piece in enumerate(self.pieces) if place not in marked)
+        return tuple(piece for piece in unmarked if len(merge_repeats(piece.chords)) > 1)
+
+    @cached_property
+    def passages(self) -> tuple[TaughtPassage, ...]:
+        return tuple(dict.fromkeys(map(self.passage, self.taught)))
+
+    def passage(self, target: Target) -> TaughtPassage:
+        """The cue is the chord before the mark. A mark that opens its piece is cued by its own first chord."""
+        before, marked, after = self.around(target)
+        piece = self.pieces[target.piece]
+        key = piece.key_at(piece.starts[target.first]) or find_key(piece.chords)
+        if before:
+            return TaughtPassage(before[-1], tuple(marked), key)
+        return TaughtPassage(marked[0], tuple(marked[1:] or after[:1]), key)
+
     def to_dict(self) -> Document:
         pieces = [piece.to_dict() for piece in self.pieces]
         return _FORMAT.dump(_Stored(pieces, self.targets, self.strategy, self.depth, self.seed))
@@ -90,10 +119,6 @@ class Recipe:
         stored = _FORMAT.load(document)
         pieces = tuple(map(Progression.from_dict, stored.pieces))
         return cls(pieces, stored.targets, stored.strategy, stored.depth, stored.seed)
-
-
-def gram_of(chords: Sequence[Chord]) -> Gram:
-    return tuple(((chord.root.pitch_class - chords[0].root.pitch_class) % 12, chord.family) for chord in chords)
 
 
 def find_target(pieces: Sequence[Progression], chords: Sequence[Chord]) -> Target:

@@ -1,7 +1,5 @@
 """A member's own styles: teaching, keeping and copying them."""
 
-from pathlib import PurePath
-
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -9,14 +7,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from generation.core.limits import check_rate, check_storage
-from generation.core.score import score
 from generation.core.views import download, member_of, once, owned
 from generation.ml.styles.files import MAX_FILE_BYTES
-from generation.music.charts import Chart
 from generation.music.errors import MusicError, quoted
 from generation.styles import access, copies, presenters, services, tasks, teaching
 from generation.styles.access import usable
-from generation.styles.forms import NameForm, TeachForm
+from generation.styles.forms import MarkedTextForm, NameForm, TeachForm, unused_name
 from generation.styles.models import NAME_LENGTH, Style
 
 
@@ -36,7 +32,7 @@ def teach(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     member = member_of(request)
     style = None if pk is None else owned(request, Style, pk)
     posted = request.POST if request.method == "POST" else None
-    form = TeachForm(member.pk, posted, style, request.GET.getlist("piece"))
+    form = TeachForm(member, posted, style, request.GET.getlist("piece"))
     if form.is_valid():
         name, recipe = form.cleaned_data["name"], form.cleaned_data["recipe"]
         try:
@@ -55,17 +51,16 @@ def teach(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 def chart_to_mark(request: HttpRequest) -> HttpResponse:
     """A chart to mark, and its most surprising passages."""
     check_rate("edit", request)
-    source = request.GET.get("source", "")
+    source, form = request.GET.get("source", ""), MarkedTextForm(request.GET)
+    if source != teaching.TYPED:
+        return JsonResponse(presenters.chart_to_mark(teaching.read_source(request.user, source), (), None)._asdict())
     try:
-        progression, notes = (
-            teaching.read_typed(request.GET.get("chords", ""))
-            if source == teaching.TYPED
-            else Chart(teaching.read_source(member_of(request).pk, source))
-        )
+        typed = teaching.read_typed(request.GET.get("chords", ""))
     except MusicError as error:
         # Half-typed chords are no failure of the request.
         return JsonResponse({"error": str(error)})
-    return JsonResponse({"score": score(progression), "surprising": presenters.surprising(progression), "notes": notes})
+    marks = form.typed_marks(typed.progression) if form.is_valid() else []
+    return JsonResponse(presenters.chart_to_mark(typed.progression, typed.remarks, marks)._asdict())
 
 
 @login_required
@@ -99,7 +94,8 @@ def upload(request: HttpRequest) -> HttpResponse:
     if not (file := request.FILES.get("file")):
         messages.error(request, "Choose a style file to upload.")
         return redirect("styles")
-    name = " ".join(PurePath(file.name or "").stem.split())[:NAME_LENGTH] or "Untitled"
+    form = NameForm(request.POST)
+    name = form.cleaned_data["name"] if form.is_valid() else unused_name(member_of(request))
     try:
         return redirect(copies.import_style(member_of(request), name, file.read(MAX_FILE_BYTES + 1)))
     except MusicError as error:
@@ -130,5 +126,5 @@ def fork(request: HttpRequest, pk: int) -> HttpResponse:
     except MusicError as error:
         messages.error(request, str(error))
         return redirect(parent)
-    messages.success(request, "This fork is yours, and private. Choose Retrain to add music of your own.")
+    messages.success(request, "This copy is yours, and private. Choose Retrain to add music of your own.")
     return redirect(style)

@@ -1,8 +1,8 @@
-"""Getting to know a style: its page, an audition, its report, and a comparison with another."""
+"""Getting to know a style: its page, an audition, and a comparison with another."""
 
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
@@ -11,10 +11,12 @@ from generation.ml.adapters import Adapter
 from generation.ml.styles.files import STRENGTHS
 from generation.music.errors import MusicError
 from generation.music.symbols import to_symbol
-from generation.styles import access, presenters, reports
+from generation.styles import access, presenters
 from generation.styles.access import usable
-from generation.styles.forms import AuditionForm, CompareForm
+from generation.styles.forms import NO_STYLE, AuditionForm, CompareForm
 from generation.styles.models import Style
+
+BARS_COMPARED = 64
 
 
 @require_safe
@@ -26,7 +28,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
 def linked_page(request: HttpRequest, token: str) -> HttpResponse:
     style = get_object_or_404(access.linked_styles().summaries(), token=token)
     check_rate("edit", request)
-    access.remember_link(request.session, style)
+    access.remember_link(request.user, request.session, style)
     return _page(request, style)
 
 
@@ -36,10 +38,11 @@ def _page(request: HttpRequest, style: Style) -> HttpResponse:
         "style": style,
         "mine": mine,
         "has_report": mine or style.example,
-        "unmarked": mine and style.trained and not style.recipe["targets"],
+        "unmarked": mine and style.trained and not style.passages_data,
         "liked": style.likes.filter(member=request.user.pk or 0).exists(),
         "parent": access.usable_styles(request.user, request.session).filter(pk=style.parent_id or 0).first(),
         "form": AuditionForm(),
+        "passages": presenters.written_passages(style),
     }
     return render(request, "styles/style.html", context)
 
@@ -60,16 +63,7 @@ def audition(request: HttpRequest, pk: int) -> HttpResponse:
         adapter = _adapter(style, form.cleaned_data["strength"])
     except MusicError as error:
         return render(request, "styles/audition.html", {"error": error})
-    return render(request, "styles/audition.html", presenters.audition(style, adapter, form.cleaned_data["threshold"]))
-
-
-@require_safe
-def report(request: HttpRequest, pk: int) -> HttpResponse:
-    """It quotes the pieces, so it is the owner's alone. A built-in style has nothing to hide."""
-    style = usable(request, pk)
-    if not (style.example or access.owns(request.user, style)):
-        raise Http404
-    return render(request, "styles/report.html", {"style": style, **reports.page(style)})
+    return render(request, "styles/audition.html", presenters.audition(style, adapter, **form.cleaned_data))
 
 
 @require_safe
@@ -86,7 +80,7 @@ def compare(request: HttpRequest) -> HttpResponse:
         signature = styles[int(asked["a"][:18])].signature
         asked["chords"] = f"Key: {signature.key}\n{' '.join(map(to_symbol, signature.chords))}"
 
-    form = CompareForm(asked, list(styles.values()), request.user.pk)
+    form = CompareForm(asked, list(styles.values()), request.user)
     context: dict[str, Any] = {"form": form}
     if form.is_valid() and (progression := form.cleaned_data.get("progression")):
         check_rate("render", request)
@@ -96,7 +90,10 @@ def compare(request: HttpRequest) -> HttpResponse:
         except MusicError as error:
             form.add_error(None, str(error))
             return render(request, "gallery/compare.html", context)
-        names = [style.name if style else "The base model" for style in sides]
+        names = [style.name if style else NO_STYLE for style in sides]
+        progression, context["page"] = presenters.bars_of(
+            progression.without_melody(), asked.get("page"), BARS_COMPARED
+        )
         if asked.get("after", "").isdecimal():
             after = int(asked["after"][:18])
             return render(

@@ -1,120 +1,149 @@
+// @ts-check
 // The teaching form: a chart for each chosen piece, on which passages are marked.
-// The marks live in the form's hidden `passages` field, as {source: [[first, last], ...]}.
+// The marks live in the hidden `passages` field, and `marked_text` holds the typed chords that they were made on.
 import { Chart } from "../chart.js";
 import { el, getJson, icon } from "../dom.js";
 import { audition, bindTransport, Player } from "../player.js";
 import { chordSymbol } from "../symbols.js";
+import { apart, plan, withMark, without } from "./marks.js";
 
-const OPEN_AT_FIRST = 3;
+const TYPED = "typed";
+const OPEN_AT_MOST = 2;
 const TYPING_PAUSE_MILLISECONDS = 400;
 const HINT = "Touch the first chord of a passage, then its last.";
+const REMEMBERED = ["name", "typed", "passages", "marked_text"];
 
-const form = document.getElementById("teach");
-const shelf = document.getElementById("lessons");
+const byId = (id) => /** @type {any} */ (document.getElementById(id));
+const form = byId("teach");
+const field = (name) => form.elements.namedItem(name);
 const boxes = [...form.querySelectorAll("input[name=sources]")];
-const passages = JSON.parse(form.elements.passages.value || "null") ?? {};
+/** @type {Map<string, {sheet: any, player?: Player}>} */
 const sheets = new Map();
 
-function setPassages(source, ranges) {
-  passages[source] = ranges.sort(([a], [b]) => a - b);
-  form.elements.passages.value = JSON.stringify(passages);
+// Browsers do not bring hidden fields back with Back, so the form is kept in its history entry.
+const kept = history.state?.teaching;
+if (kept) {
+  for (const name of REMEMBERED) field(name).value = kept[name];
+  for (const box of boxes) box.checked = kept.sources.includes(box.value);
+}
+const passages = JSON.parse(field("passages").value || "null") ?? {};
+const marksOf = (source) => passages[source] ?? [];
+
+function remember() {
+  field("passages").value = JSON.stringify(passages);
+  const sources = boxes.filter((box) => box.checked).map((box) => box.value);
+  const teaching = { ...Object.fromEntries(REMEMBERED.map((name) => [name, field(name).value])), sources };
+  history.replaceState({ ...history.state, teaching }, "");
+  byId("plan").textContent = plan([...sheets.keys()].map(marksOf));
 }
 
-function markable(source, { score, surprising, notes }) {
+function markable(source, player, { score, surprising, notes }) {
   const cells = score.bars.flatMap((bar) => bar.cells).filter((cell) => !cell.held);
   const symbols = ([from, to]) => cells.slice(from, to + 1).flatMap((cell) => [chordSymbol(cell.symbol), " "]);
-  const marked = () => passages[source] ?? [];
-  const apart = ([from, to]) => ([first, last]) => last < from || first > to;
   const hint = el("span", { class: "muted", role: "status" }, HINT);
   const chips = el("div", { class: "stack" });
-  const player = new Player().load(score);
 
   const chart = new Chart(el("div"), {
     select: "range",
     onSelect({ from, to, cell, complete }) {
       audition(score, cell);
-      hint.textContent = complete ? HINT : "Now its last chord, or the same one again.";
-      if (complete) mark([from, to]);
+      hint.textContent = complete ? HINT : "That chord is marked. Touch another to make the passage longer.";
+      if (complete) chart.select(null);
+      show(withMark(marksOf(source), [from, to]));
     },
   }).render(score);
 
-  function mark(range) {
-    chart.select(null);
-    show([...marked().filter(apart(range)), range]);
+  function chipRow(label, marks, tone, change, content) {
+    const chip = (mark) => {
+      const onclick = () => {
+        chart.select(null);
+        hint.textContent = HINT;
+        show(change(marksOf(source), mark));
+      };
+      return el("button", { type: "button", class: `chip passage ${tone}`, title: change === without ? "Unmark" : "Mark", onclick }, content(mark));
+    };
+    return el("div", { class: "chips", hidden: !marks.length }, el("span", { class: "small muted" }, label), marks.map(chip));
   }
 
-  function chipRow(label, ranges, chip) {
-    return ranges.length ? [el("div", { class: "chips" }, el("span", { class: "small muted" }, label), ranges.map(chip))] : [];
-  }
-
-  function show(ranges) {
-    setPassages(source, ranges);
-    const indexes = ranges.flatMap(([from, to]) => cells.slice(from, to + 1).map((cell) => cell.index));
+  function show(marks) {
+    passages[source] = marks;
+    remember();
+    const indexes = marks.flatMap(([from, to]) => cells.slice(from, to + 1).map((cell) => cell.index));
     chart.setMarks(Object.fromEntries(indexes.map((index) => [index, { tint: 0.6 }])));
+    const unmarked = surprising.filter((mark) => marks.every((other) => apart(mark, other)));
     chips.replaceChildren(
-      ...chipRow("To learn", ranges, (range) =>
-        el("button", { type: "button", class: "chip passage style", title: "Unmark", onclick: () => show(ranges.filter(apart(range))) }, symbols(range), icon("close")),
-      ),
-      ...chipRow("Most surprising", surprising.filter((range) => ranges.every(apart(range))), (range) =>
-        el("button", { type: "button", class: "chip passage brass", title: "Mark", onclick: () => mark(range) }, icon("plus"), symbols(range)),
-      ),
+      chipRow("To learn", marks, "style", without, (mark) => [...symbols(mark), icon("close")]),
+      chipRow("Most surprising", unmarked, "brass", withMark, (mark) => [icon("plus"), ...symbols(mark)]),
     );
   }
 
-  const head = el("div", { class: "row" }, el("button", { type: "button", class: "round", "data-play": true }, icon("play")), hint);
-  bindTransport(head, player.follow(chart));
-  show(marked().filter(([, to]) => to < cells.length));
-  return [head, ...notes.map((note) => el("p", { class: "notice" }, note)), chips, chart.element];
+  const head = el("div", { class: "row" }, el("button", { type: "button", class: "round", "data-play": true, "aria-label": "Play" }, icon("play")), hint);
+  bindTransport(head, player.load(score).follow(chart));
+  show(marksOf(source));
+  // The chips come last, so that a new one does not move the chart between two touches.
+  return [head, ...notes.map((note) => el("p", { class: "notice" }, note)), chart.element, chips];
 }
 
-function addSheet(source, title, extra = {}) {
+async function load(source, sheet, body) {
+  const chords = field(TYPED).value.trim();
+  const typed = { chords, marked_text: field("marked_text").value, passages: JSON.stringify({ [TYPED]: marksOf(TYPED) }) };
+  try {
+    const chart = await getJson(`${form.dataset.chartUrl}?${new URLSearchParams({ source, ...(source === TYPED && typed) })}`);
+    if (!sheet.isConnected) return;
+    if (chart.error) return body.replaceChildren(el("p", { class: "notice warning" }, chart.error));
+    if (source === TYPED) {
+      passages[TYPED] = chart.marks;
+      field("marked_text").value = chords;
+    }
+    const player = new Player();
+    sheets.set(source, { sheet, player });
+    body.replaceChildren(...markable(source, player, chart));
+  } catch (error) {
+    body.replaceChildren(el("p", { class: "notice error" }, error instanceof Error ? error.message : ""));
+  }
+}
+
+function addSheet(source, title, open) {
   const body = el("div", { class: "stack" }, el("p", { class: "muted" }, el("span", { class: "spinner" }), " Reading…"));
-  const sheet = el("details", { class: "sheet lesson" }, el("summary", {}, title), body);
-  const load = () =>
-    getJson(`${form.dataset.lessonUrl}?${new URLSearchParams({ source, ...extra })}`)
-      .then((lesson) => {
-        if (!sheet.isConnected) return;
-        body.replaceChildren(...(lesson.error ? [el("p", { class: "notice warning" }, lesson.error)] : markable(source, lesson)));
-      })
-      .catch((error) => body.replaceChildren(el("p", { class: "notice error" }, error.message)));
-  sheet.addEventListener("toggle", load, { once: true });
-  sheet.open = sheets.size < OPEN_AT_FIRST || source === "typed" || passages[source]?.length > 0;
-  sheets.set(source, sheet);
-  shelf[source === "typed" ? "prepend" : "append"](sheet);
+  const sheet = el("details", { class: "sheet to-mark", open }, el("summary", {}, title), body);
+  sheet.addEventListener("toggle", () => load(source, sheet, body), { once: true });
+  sheets.set(source, { sheet });
+  byId("charts")[source === TYPED ? "prepend" : "append"](sheet);
 }
 
 function removeSheet(source) {
-  sheets.get(source)?.querySelector("[data-playing=true] [data-play]")?.click();
-  sheets.get(source)?.remove();
+  sheets.get(source)?.player?.stop();
+  sheets.get(source)?.sheet.remove();
   sheets.delete(source);
 }
 
 function refresh() {
+  const few = boxes.filter((box) => box.checked).length <= OPEN_AT_MOST;
   for (const box of boxes) {
     if (!box.checked) removeSheet(box.value);
-    else if (!sheets.has(box.value)) addSheet(box.value, box.labels[0].textContent);
+    else if (!sheets.has(box.value)) addSheet(box.value, box.labels[0].textContent, few || marksOf(box.value).length > 0);
   }
-  const chords = form.elements.typed.value.trim();
-  if (chords && !sheets.has("typed")) addSheet("typed", "The chords you typed", { chords });
-  document.getElementById("no-lessons").hidden = sheets.size > 0;
+  if (field(TYPED).value.trim() && !sheets.has(TYPED)) addSheet(TYPED, "The chords you typed", true);
+  byId("no-charts").hidden = sheets.size > 0;
+  remember();
 }
 
 let typing;
-form.elements.typed.addEventListener("input", () => {
+field(TYPED).addEventListener("input", () => {
   clearTimeout(typing);
   typing = setTimeout(() => {
-    removeSheet("typed");
+    removeSheet(TYPED);
     refresh();
   }, TYPING_PAUSE_MILLISECONDS);
 });
 
-const filter = document.getElementById("source-filter");
+const filter = byId("source-filter");
 filter?.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
 filter?.addEventListener("input", () => {
   for (const { labels } of boxes) labels[0].hidden = !labels[0].textContent.toLowerCase().includes(filter.value.toLowerCase());
 });
 
-document.getElementById("choose-all")?.addEventListener("click", () => {
+byId("choose-all")?.addEventListener("click", () => {
   const shown = boxes.filter((box) => !box.labels[0].hidden);
   const checked = shown.some((box) => !box.checked);
   for (const box of shown) box.checked = checked;
@@ -122,4 +151,6 @@ document.getElementById("choose-all")?.addEventListener("click", () => {
 });
 
 for (const box of boxes) box.addEventListener("change", refresh);
+field("name").addEventListener("change", remember);
+form.addEventListener("submit", remember);
 refresh();

@@ -1,0 +1,111 @@
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from generation.ml.sampling import sample_progressions
+from generation.ml.styles.characteristic import characteristic_changes
+from generation.ml.styles.files import STRENGTHS, TrainedStyle
+from generation.ml.styles.fitting import cross_entropy, fit, one_hot
+from generation.ml.styles.measures import mark_guesses
+from generation.ml.styles.recipe import Recipe, Target
+from generation.ml.styles.report import try_held_out
+from generation.ml.styles.training import train_style
+from generation.ml.suggesting import suggest
+from generation.ml.weights import base_model
+from generation.music.charts import read_chart
+from generation.music.chords import merge_repeats
+from generation.music.habits import Habits
+from generation.music.progression import MelodyNote, Progression
+from generation.music.symbols import to_symbol
+from generation.music.taught import gram_of
+from tests.styles.musician import soul_pieces
+
+
+@cache
+def soul():
+    return train_style(base_model(), Recipe(soul_pieces()))
+
+
+def losses(pieces, *adapters):
+    chords = [merge_repeats(piece.chords) for piece in pieces]
+    return [marks.losses.mean() for marks in mark_guesses(base_model(), chords, adapters)]
+
+
+def test_fitting_finds_the_shares_in_plenty_of_data_and_stays_near_the_prior_in_little():
+    def shares(copies):
+        wanted, weights = one_hot(np.array([0, 0, 0, 1]), 2), np.full(4, copies, np.float32)
+
+        def objective(logits):
+            loss, pull = cross_entropy(np.tile(logits, (4, 1)), wanted, weights)
+            return loss, pull.sum(0)
+
+        odds = np.exp(fit(objective, np.ones(2, np.float32), 30))
+        return odds[0] / odds.sum()
+
+    assert shares(500) == pytest.approx(0.75, abs=0.01)
+    assert 0.5 < shares(0.1) < 0.56
+
+
+def test_a_style_guesses_its_musicians_other_pieces_better_and_more_so_with_more_of_them():
+    few = train_style(base_model(), Recipe(soul_pieces(4)))
+    base, from_few, from_many = losses(soul_pieces(20, seed=1), None, few.adapter(), soul().adapter())
+    assert base - 0.1 > from_few > from_many
+
+
+def test_a_style_of_ordinary_music_does_no_harm():
+    music = [Progression.of_chords(chords) for chords in sample_progressions(base_model(), 50, 24, seed=3)]
+    base, styled = losses(music[20:], None, train_style(base_model(), Recipe(tuple(music[:20]))).adapter())
+    assert styled < base + 0.06
+
+
+def test_strength_scales_the_manner():
+    hint, normal = losses(soul_pieces(), *(soul().adapter(STRENGTHS[name]) for name in ("hint", "normal")))
+    assert normal < hint < losses(soul_pieces(), None)[0]
+
+
+def test_a_style_brings_its_musicians_colours_in_any_key():
+    def first(adapter):
+        return suggest(base_model(), read_chart("Gmaj7 F#m7").chords, 3, adapter=adapter)[0]
+
+    assert all(len(each.chord.intervals) <= 4 for each in first(None))
+    assert len(first(soul().adapter())[0].chord.intervals) > 4
+
+
+def test_habits_count_the_settings_and_the_ways_to_open_and_close():
+    habits = soul().habits
+    assert (habits.complexity, habits.energy, habits.tempo, habits.key.minor) == ("high", "low", 78, False)
+    assert habits.leads and habits.ending == "resolve"
+    assert (to_symbol(habits.openings[0].chords[0]), habits.openings[0].share) == ("Fmaj9", 9 / 13)
+    assert list(map(to_symbol, habits.closings[0].chords)) == ["Dbmaj9", "Cmaj9"]
+    assert TrainedStyle.from_bytes(soul().to_bytes(), base_model()).habits == habits
+
+
+def test_marked_pieces_teach_passages_and_the_others_the_manner():
+    style = train_style(base_model(), Recipe((read_chart("C G Am F C Fm/Ab G7 C"), *soul_pieces()), (Target(0, 5, 6),)))
+    assert [to_symbol(chord) for chord in style.passages[0].chords] == ["Fm/Ab", "G7"]
+    assert (style.tensors["manner"] == soul().tensors["manner"]).all()
+
+
+def test_a_melody_never_enters_a_recipe():
+    sung = replace(soul_pieces()[0], melody=(MelodyNote(0, 1, 72),))
+    assert not Recipe((sung,)).to_dict()["pieces"][0]["melody"]
+
+
+def test_characteristic_changes_are_the_unusual_ones_that_recur():
+    found = characteristic_changes(base_model(), soul_pieces())
+    pairs = {gram_of(change.chords[at : at + 2]) for change in found for at in range(len(change.chords) - 1)}
+    assert gram_of(read_chart("Em7 Ebm7").chords) in pairs
+    assert all(change.pieces >= 2 for change in found)
+
+
+def test_the_held_out_test_needs_different_tunes_and_does_not_flatter():
+    def tried(pieces):
+        return try_held_out(base_model(), pieces, Habits.of(pieces))
+
+    pieces = soul_pieces()
+    assert tried(pieces[:3]) is None
+    assert tried([pieces[0].transposed(step) for step in range(12)]) is None
+    result = tried(pieces)
+    assert losses(pieces, soul().adapter())[0] + 0.05 < result.after.loss < result.before.loss - 2 * result.error
