@@ -1,6 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
+PIP := $(BIN)/python -m pip install --disable-pip-version-check
+INSTALL := $(PIP) --constraint constraints.txt --editable
+
+# On Linux, torch's plain build brings gigabytes of CUDA libraries. Its Mac build has none.
+TORCH ?= $(shell grep ^torch constraints.txt)$(if $(filter Linux,$(shell uname)),+cpu)
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 .PHONY: run test lint
 
@@ -28,10 +33,14 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Chordsite needs Python 3.11 or newer: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/torch: constraints.txt | $(BIN)/python
+	$(PIP) --no-deps '$(TORCH)' 2>/dev/null || $(PIP) --no-deps --index-url '$(TORCH_INDEX)' '$(TORCH)'
+	touch $@
+
+.venv/installed: pyproject.toml .venv/torch
 	$(INSTALL) .
 	touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed-dev: pyproject.toml .venv/torch
 	$(INSTALL) '.[dev]'
 	touch .venv/installed $@

@@ -29,7 +29,9 @@ def run(*command, cwd=None):
 def repository(tmp_path_factory):
     """The working tree as it would be committed."""
     copy = tmp_path_factory.mktemp("repository") / "chordsite"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache", "__pycache__"))
+    shutil.copytree(
+        ROOT, copy, ignore=shutil.ignore_patterns(".git", ".venv", "node_modules", ".*_cache", "__pycache__")
+    )
     for command in (["init"], ["add", "."], ["commit", "--message=All"]):
         run(*GIT, *command, cwd=copy)
     return copy
