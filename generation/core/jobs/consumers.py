@@ -7,10 +7,12 @@ One socket serves all of a page's jobs, and may be opened before they exist.
 from typing import Any
 
 from channels.db import database_sync_to_async
+from django.contrib.humanize.templatetags.humanize import ordinal
 from django.urls import path
 
 from generation.core.consumers import SiteConsumer
-from generation.core.models import Job
+from generation.core.jobs.queueing import in_turn
+from generation.core.models import Job, Queue
 
 MAX_FOLLOWED = 500
 
@@ -44,6 +46,11 @@ class JobConsumer(SiteConsumer):
     def read_statuses(self, ids: list[int]) -> list[dict[str, Any]]:
         """Someone else's job looks just like a deleted one."""
         jobs = Job.objects.filter(owner=self.scope["user"].pk).defer("params").in_bulk(ids)
+        # Only training waits long enough for a place in the queue to be worth telling.
+        if any(job.state == Job.State.QUEUED and job.queue == Queue.TRAINING for job in jobs.values()):
+            for place, pk in enumerate(in_turn(Queue.TRAINING).values_list("pk", flat=True), 1):
+                if pk in jobs:
+                    jobs[pk].message = f"You are {ordinal(place)} in the queue" if place > 1 else "You are next"
         return [jobs[pk].status() if pk in jobs else {"id": pk, "state": "gone"} for pk in ids]
 
 

@@ -44,15 +44,18 @@ def submit(kind: str, queue: str, subject: Owned, params: dict[str, Any]) -> Job
     return job
 
 
-def claim(queue: str, worker: str) -> Job | None:
-    """Take the oldest job of the member who was served longest ago. The site's own jobs come after members'."""
+def in_turn(queue: str) -> QuerySet[Job]:
+    """First the oldest job of the member who was served longest ago. The site's own jobs come after members'."""
     served = Job.objects.filter(owner=OuterRef("owner"), queue=queue, started__isnull=False).order_by("-started")
-    waiting = (
+    return (
         Job.objects.filter(queue=queue, state=State.QUEUED)
         .alias(last_served=Subquery(served.values("started")[:1]))
         .order_by(IsNull(F("owner"), True).asc(), F("last_served").asc(nulls_first=True), "pk")
     )
-    while job := waiting.first():
+
+
+def claim(queue: str, worker: str) -> Job | None:
+    while job := in_turn(queue).first():
         now = timezone.now()
         claimed = {"state": State.RUNNING, "worker": worker, "started": now, "heartbeat": now}
         if change(job, State.QUEUED, attempt=job.attempt + 1, **claimed):
