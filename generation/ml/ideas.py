@@ -3,15 +3,17 @@
 Shapes: N positions, I ideas at each, V variants of each.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from generation.music.qualities import FAMILIES
 
+from .adapters import Adapter
 from .encoding import BASS, BOUNDARY, FAMILY_COUNT, PLACE_VALUES, Ints
 from .operations import Floats, pick, row_starts
-from .readout import CHORD_FIELDS, Prediction, Readout
+from .readout import CHORD_FIELDS, HiddenStates, Prediction, Readout
 
 _KIN = (
     ("maj", "maj6", "maj7", "7", "aug"),
@@ -31,6 +33,14 @@ _COLUMNS = np.arange(512, dtype=np.int32)
 _LOW_BITS, _HIGH_BITS = np.array(_COLUMNS[-1]), np.array(~_COLUMNS[-1])
 
 
+class StyleRun(NamedTuple):
+    """Neighbouring positions that share a style."""
+
+    adapter: Adapter
+    positions: slice
+    states: HiddenStates
+
+
 class RankedIdeas(NamedTuple):
     ideas: Ints  # [N, I]
     probabilities: Floats  # [N, I]
@@ -43,24 +53,32 @@ def idea_probabilities(going_on: Floats) -> Floats:
     return np.exp(going_on).dot(_MEMBERS)
 
 
-def rank_ideas(readout: Readout, prediction: Prediction, going_on: Floats, top: int, variants: int) -> RankedIdeas:
-    """The ideas are ranked exactly. Their variants come from one narrow beam, which may miss a faint one."""
+def rank_ideas(
+    readout: Readout, base: Prediction, going_on: Floats, runs: Sequence[StyleRun], top: int, variants: int
+) -> RankedIdeas:
+    """`going_on` holds the classes' log probabilities, in each position's own style.
+
+    The ideas are ranked exactly. Their variants come from one narrow beam, which may miss a faint one.
+    """
     count, chances = len(going_on), idea_probabilities(going_on)
     ideas = (-chances).argsort(kind="stable")[:, :top]
     classes = _ON_ROOT.take(ideas, 0).reshape(count, -1)
     # Each row is one idea's beam, and `places` counts through all the rows.
     beams = np.exp(pick(going_on, classes)).reshape(ideas.size, -1) * _IS_OWN.take(ideas.ravel(), 0)
     places = _highest(beams, _CLASSES_TRIED).reshape(count, -1)
-    chords = readout.begin(prediction, classes.take(places))
+    chords = readout.begin(base, classes.take(places))
     for field in CHORD_FIELDS:
-        logits = readout.field_logits(prediction, chords)
+        logits = readout.field_logits(base, chords)
+        for adapter, positions, states in runs:
+            own = slice(positions.start * places.shape[1], positions.stop * places.shape[1])
+            logits[own] = adapter.field(states, chords.known[positions], logits[own])
         choices = np.exp(logits - np.maximum.reduce(logits, 1, keepdims=True))
         choices *= beams.take(places).reshape(-1, 1) / np.add.reduce(choices, 1, keepdims=True)
         beams = choices.reshape(ideas.size, -1)
         places = _highest(beams, variants).reshape(count, -1)
         parents, values = np.divmod(places, choices.shape[1])
         if field != BASS:
-            chords = readout.extend(prediction, chords.chosen(parents), values)
+            chords = readout.extend(base, chords.chosen(parents), values)
     codes = chords.known.dot(PLACE_VALUES[:BASS]).take(parents) + values * PLACE_VALUES[BASS]
     shape = (*ideas.shape, variants)
     return RankedIdeas(ideas, pick(chances, ideas), codes.reshape(shape), beams.take(places).reshape(shape))

@@ -8,9 +8,10 @@
 'G'
 """
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +23,10 @@ from generation.music.prompts import NO_PROMPT, Prompt
 from .adapters import Adapter
 from .config import WINDOW
 from .encoding import CHORD_CLASS, Conditioning, decode_whole, encode_chord
-from .ideas import idea_probabilities, rank_ideas
+from .ideas import StyleRun, idea_probabilities, rank_ideas
 from .operations import Floats, pick
 from .ranking import Suggestion, divergence
-from .readout import HiddenStates, Prediction
+from .readout import HiddenStates
 from .stepping import REWINDABLE, START, Fields, LivePiece, Trail, stepper_for
 from .transformer import ChordTransformer
 
@@ -146,26 +147,39 @@ def _states(listeners: Sequence[Listener]) -> HiddenStates:
 
 def ideas_for_all(asked: Sequence[tuple[Listener, Adapter | None]], top: int) -> list[Ideas]:
     """The likeliest ideas of each listener in its own style. They must share one model."""
-    by_style: dict[int, list[int]] = defaultdict(list)
-    for place, (_, adapter) in enumerate(asked):
-        by_style[id(adapter)].append(place)
-    found: dict[int, Ideas] = {}
-    for places in by_style.values():
-        found.update(zip(places, _ideas([asked[place][0] for place in places], asked[places[0]][1], top), strict=True))
+    if not asked:
+        return []
+    # Players of one style are put side by side, so that it corrects them all at once.
+    order = sorted(range(len(asked)), key=lambda place: id(asked[place][1]))
+    found = dict(zip(order, _ideas([asked[place] for place in order], top), strict=True))
     return [found[place] for place in range(len(asked))]
 
 
-def _ideas(listeners: Sequence[Listener], adapter: Adapter | None, top: int) -> list[Ideas]:
-    readout, states = listeners[0].model.readout, _states(listeners)
-    base = readout(states)
-    prediction: Prediction = readout.styled(base, adapter)
+def _style_runs(adapters: Sequence[Adapter | None], states: HiddenStates) -> list[StyleRun]:
+    runs, start = [], 0
+    for _, alike in groupby(adapters, id):
+        positions = slice(start, start + len(list(alike)))
+        if adapter := adapters[start]:
+            runs.append(StyleRun(adapter, positions, states.select(positions)))
+        start = positions.stop
+    return runs
+
+
+def _ideas(asked: Sequence[tuple[Listener, Adapter | None]], top: int) -> list[Ideas]:
+    listeners, adapters = zip(*asked, strict=True)
+    readout = listeners[0].model.readout
+    base = readout(_states(listeners))
+    runs = _style_runs(adapters, base.states)
+    prediction = base._replace(classes=base.classes.copy()) if runs else base
+    for adapter, positions, states in runs:
+        prediction.classes[positions] = adapter.classes(states, base.features[positions], base.classes[positions])
     going_on = prediction.going_on()
-    ranked = rank_ideas(readout, prediction, going_on, top, _VARIANTS + 1)
-    plain = pick(idea_probabilities(base.going_on()), ranked.ideas) if adapter else ranked.probabilities
-    novelties = divergence(prediction, base).tolist() if adapter else [0.0] * len(listeners)
+    ranked = rank_ideas(readout, base, going_on, runs, top, _VARIANTS + 1)
+    plain = pick(idea_probabilities(base.going_on()), ranked.ideas) if runs else ranked.probabilities
+    novelties = divergence(prediction, base).tolist() if runs else [0.0] * len(listeners)
     parts = (part.tolist() for part in (ranked.probabilities, plain, ranked.variants, ranked.variant_probabilities))
     found = []
-    for listener, expected, novelty, *its_parts in zip(listeners, going_on, novelties, *parts, strict=True):
+    for (listener, adapter), expected, novelty, *its_parts in zip(asked, going_on, novelties, *parts, strict=True):
         listener._expected = adapter, expected
         spelled, last, ideas = _spellings(listener._anchor, listener.prompt.key), listener._piece.trail.last_code, []
         for probability, base_probability, codes, chances in zip(*its_parts, strict=True):

@@ -8,6 +8,8 @@ from generation.ml.encoding import Conditioning, encode
 from generation.ml.listening import Listener, hear_all, ideas_for_all
 from generation.ml.sampling import sample_progressions
 from generation.ml.stepping import REWINDABLE, LivePiece, stepper_for
+from generation.ml.styles.recipe import Recipe, Target
+from generation.ml.styles.training import train_style
 from generation.ml.suggesting import suggest
 from generation.ml.transformer import KVCache
 from generation.ml.weights import base_model
@@ -54,6 +56,19 @@ def test_players_in_one_batch_get_what_each_would_get_alone(pieces):
         hear_all([(each, pieces[place][heard + step]) for each, (place, heard) in zip(together, starts, strict=True)])
     for ideas, (place, heard) in zip(ideas_for_all([(each, None) for each in together], 6), starts, strict=True):
         assert_same(ideas, Listener(base_model(), pieces[place][: heard + 3], PROMPTS[place]).ideas(6))
+
+
+def test_players_on_different_styles_share_a_batch_and_each_style_keeps_its_own_chords():
+    chords = read_chart("C G Am F C Fm/Ab G7 C")
+    taught = train_style(base_model(), Recipe((chords,), (Target(0, 5, 6),))).adapter()
+    styles = [taught, None, taught._replace(strength=0.6), taught, None, taught._replace(strength=1.3)]
+    listeners = [Listener(base_model(), chords.chords[: 5 - place // 3]) for place in range(len(styles))]
+    together = ideas_for_all(list(zip(listeners, styles, strict=True)), 6)
+    for ideas, listener, style in zip(together, listeners, styles, strict=True):
+        assert_same(ideas, listener.ideas(6, style))
+        assert (ideas.novelty > 0) == (style is not None)
+    offered = [any(idea.chord.sounds_like(chords.chords[5]) for idea in ideas.ranked[:3]) for ideas in together]
+    assert offered[:2] == [True, False]
 
 
 def test_a_listener_that_is_twice_in_a_batch_hears_its_chords_in_turn():
