@@ -1,4 +1,6 @@
-"""Every fixed size of the model. Weights fit only these, and hold their own depth and width as a `ModelConfig`."""
+"""Every size of the model. Weights fit only the sizes that they were trained with."""
+
+from dataclasses import dataclass
 
 # Chords in reach of attention and recall.
 WINDOW = 96
@@ -29,3 +31,13 @@ SCORE_LIMIT = 20
 DETAIL_WIDTH = 96
 # A feed-forward layer is this many times the model's width.
 EXPANSION = 3
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    """What `train` may choose. A weights file holds its own."""
+
+    layers: int = 4
+    width: int = 128
+    heads: int = 4
+    dropout: float = 0.15

@@ -5,7 +5,6 @@ Shapes: B pieces, Q new positions, T positions in reach, N = B * Q, D width.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from types import ModuleType
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import operations
-from .config import CLASS_RECALLS, EXPANSION, HISTORY, RECALL_WIDTH, RECALLS, SCORE_LIMIT, WINDOW
+from .config import CLASS_RECALLS, EXPANSION, HISTORY, RECALL_WIDTH, RECALLS, SCORE_LIMIT, WINDOW, ModelConfig
 from .encoding import BOUNDARY, CHORD_CLASS, CLASS_COUNT, COLUMNS, END, SEEN_FROM, Conditioning, Ints
 from .features import (
     PAIR_SIZES,
@@ -28,25 +27,18 @@ from .operations import Array, Floats
 from .readout import HiddenStates, Readout, readout_shapes
 
 
-@dataclass(frozen=True)
-class ModelConfig:
-    layers: int = 4
-    width: int = 128
-    heads: int = 4
-    dropout: float = 0.15
-
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        """Of every weight. Matrices are [inputs, outputs]."""
-        width = self.width
-        shapes: dict[str, tuple[int, ...]] = {"tokens": (TOKEN_COUNT, width), "profile": (PROFILE_SIZE, width)}
-        for layer in range(self.layers):
-            shapes |= {f"{layer}.attend": (width, 3 * width), f"{layer}.mix": (width, width)}
-        # The last layer's feed-forward is in the readout, where styles adapt it.
-        for layer in range(self.layers - 1):
-            shapes |= {f"{layer}.up": (width, EXPANSION * width), f"{layer}.down": (EXPANSION * width, width)}
-        shapes["recall"] = (width, 2 * RECALLS * RECALL_WIDTH)
-        shapes |= {f"{index}.likeness": (RECALLS, size) for index, size in enumerate(PAIR_SIZES)}
-        return shapes | readout_shapes(width)
+def weight_shapes(config: ModelConfig) -> dict[str, tuple[int, ...]]:
+    """Of every weight. Matrices are [inputs, outputs]."""
+    width = config.width
+    shapes: dict[str, tuple[int, ...]] = {"tokens": (TOKEN_COUNT, width), "profile": (PROFILE_SIZE, width)}
+    for layer in range(config.layers):
+        shapes |= {f"{layer}.attend": (width, 3 * width), f"{layer}.mix": (width, width)}
+    # The last layer's feed-forward is in the readout, where styles adapt it.
+    for layer in range(config.layers - 1):
+        shapes |= {f"{layer}.up": (width, EXPANSION * width), f"{layer}.down": (EXPANSION * width, width)}
+    shapes["recall"] = (width, 2 * RECALLS * RECALL_WIDTH)
+    shapes |= {f"{index}.likeness": (RECALLS, size) for index, size in enumerate(PAIR_SIZES)}
+    return shapes | readout_shapes(width)
 
 
 class KVCache(NamedTuple):

@@ -15,7 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from generation.music.errors import MusicError
 
-from .transformer import ChordTransformer, ModelConfig
+from .config import ModelConfig
+from .transformer import ChordTransformer, weight_shapes
 
 BASE_WEIGHTS = Path(__file__).parents[1] / "weights" / "base.safetensors"
 MODEL_FORMAT = "chordsite-model/1"
@@ -51,7 +52,7 @@ def load_model(path: Path) -> ChordTransformer:
     weights = {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
     config = ModelConfig(**json.loads(metadata["config"]))
     # Prompts that are newer than the weights have no effect on them.
-    newer = config.shapes()["tokens"][0] - len(weights["tokens"])
+    newer = weight_shapes(config)["tokens"][0] - len(weights["tokens"])
     model = ChordTransformer(config, weights | {"tokens": np.pad(weights["tokens"], ((0, newer), (0, 0)))})
     model.trained_on = metadata["trained_on"]
     model.digest = hashlib.sha256(path.read_bytes()).hexdigest()

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import torch
 
-from generation.ml.config import WINDOW
+from generation.ml.config import WINDOW, ModelConfig
 from generation.ml.encoding import BOUNDARY, END, VALID, Conditioning, decode_chord, encode, encode_chord, timeline
 from generation.ml.readout import HiddenStates
 from generation.ml.sampling import sample_lead_ins
 from generation.ml.suggesting import read_chords, suggest
 from generation.ml.training import torch_operations
-from generation.ml.transformer import ChordTransformer, KVCache, ModelConfig
+from generation.ml.transformer import ChordTransformer, KVCache
 from generation.ml.weights import base_model
 from generation.music.charts import read_chart
 from generation.music.chords import Chord, merge_repeats

@@ -9,10 +9,10 @@ import pytest
 
 from benchmarks.live_site import CHORDSITE
 from generation.corpus import Tune
+from generation.ml.config import ModelConfig
 from generation.ml.training.baselines import CountingBaseline
 from generation.ml.training.scoring import Predictions, predict, scored_pieces, subsets, summarise
 from generation.ml.training.trainer import Schedule, Trainer, untrained_model
-from generation.ml.transformer import ModelConfig
 from generation.ml.weights import base_model, load_model
 from generation.music.charts import read_chart
 from generation.music.chords import Chord

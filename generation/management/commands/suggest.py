@@ -10,9 +10,10 @@ from django.core.management.base import CommandError
 
 from generation.management.arguments import between
 from generation.management.base import ChordsiteCommand, describe, standard_input
+from generation.ml.ranking import Suggestion
 from generation.ml.styles.files import STRENGTHS
 from generation.ml.styles.opening import open_style
-from generation.ml.suggesting import Suggestion, suggest
+from generation.ml.suggesting import suggest
 from generation.music.charts import interpret_chart
 from generation.music.errors import MusicError
 from generation.music.harte import to_harte

@@ -20,7 +20,7 @@ class Command(ChordsiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("data", type=Path, help="the folder of corpora")
         parser.add_argument("--out", type=Path, default=Path("base.safetensors"), help="the weights file to write")
-        parser.add_argument("--all", action="store_true", help="train on the validation and test tunes too")
+        parser.add_argument("--all", action="store_true", help="train on the held-out and reserved tunes too")
         parser.add_argument("--from", dest="start", type=Path, help="start from these weights, in their shape")
         parser.add_argument("--teacher", type=Path, action="append", default=[], help="distil these weights too")
         parser.add_argument("--layers", type=positive, default=4)
@@ -35,9 +35,9 @@ class Command(ChordsiteCommand):
         parser.add_argument("--seed", type=int, default=0)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        from generation.ml.config import ModelConfig
         from generation.ml.training.scoring import predict, scored_pieces, subsets, summarise
         from generation.ml.training.trainer import Schedule, Trainer, untrained_model
-        from generation.ml.transformer import ModelConfig
         from generation.ml.weights import load_model, save_model
 
         if options["width"] % options["heads"]:

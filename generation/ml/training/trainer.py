@@ -13,7 +13,8 @@ from safetensors.numpy import save
 from generation.corpus.tune import Tune
 from generation.music.errors import MusicError
 
-from ..transformer import ChordTransformer, ModelConfig
+from ..config import ModelConfig
+from ..transformer import ChordTransformer, weight_shapes
 from ..weights import read_tensors, write_file
 from . import torch_operations
 from .examples import batches
@@ -46,7 +47,7 @@ def untrained_model(config: ModelConfig, seed: int) -> ChordTransformer:
         spread = 0.08 if name in ("tokens", "details") else 0.3 * shape[0] ** -0.5
         return rng.normal(0, spread, shape).astype(np.float32)
 
-    return ChordTransformer(config, {name: initial(name, shape) for name, shape in config.shapes().items()})
+    return ChordTransformer(config, {name: initial(name, shape) for name, shape in weight_shapes(config).items()})
 
 
 def fast_precision() -> torch.dtype:
