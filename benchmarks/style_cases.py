@@ -21,6 +21,7 @@ CASES = {
     "chromatic mediant": ("C G Am F C Ab E C F G C", "Ab E C"),
     "line cliché": ("Dm E7 Am Am(maj7) Am7 Am6 Fmaj7 E7 Am", "Am(maj7) Am7 Am6"),
     "descending fifths": ("F G C F#7 B7 E7 A7 D7 G7 C", "F#7 B7 E7 A7"),
+    "an inverted passage": ("C G Am F C Fm/Ab G7 C", "Fm/Ab G7"),
     "two targets": ("Cmaj7 Em7 Fmaj7 Fm6 Bb9 Cmaj7 Dm7 G7 Abmaj7 Dbmaj7 Cmaj7", "Fm6 Bb9", "Abmaj7 Dbmaj7"),
 }
 

@@ -57,6 +57,18 @@ def class_views(frames: Ints) -> Ints:
     return (SEEN_FROM[frames[:, :2], :BOUNDARY] + np.array([[0], [BOUNDARY]])).reshape(len(frames), -1)
 
 
+def manner_change(tensors: Mapping[str, Floats], inputs: Floats, frames: Ints, evidence: Floats) -> Floats:
+    """[N, BOUNDARY] what a manner adds to the base's log probabilities."""
+    seen = pick(inputs @ tensors["manner"], class_views(frames))
+    return seen[:, :BOUNDARY] + seen[:, BOUNDARY:] + tensors["trust"] @ evidence
+
+
+def with_manner(base: Floats, change: Floats) -> Floats:
+    """[N, BOUNDARY] probabilities, from the base's log probabilities."""
+    plain, changed = np.exp(log_softmax(np.stack((base, base + change))))
+    return _BASE_SHARE * plain + (1 - _BASE_SHARE) * changed
+
+
 def field_rows(frames: Ints, classes: Ints) -> Ints:
     """[N, 3] the rows of a field's table that speak for [N] classes."""
     return _FIELD_ROWS[frames[:, 0], frames[:, 1], classes]
@@ -77,12 +89,11 @@ class Adapter(NamedTuple):
         inputs, chances = style_inputs(states, features), np.exp(base)
         going_on = chances[:, :BOUNDARY]
         total = going_on.sum(1, keepdims=True)
-        shares = going_on / total
         if "manner" in self.tensors:
-            seen = pick(inputs @ self.tensors["manner"], class_views(states.frames))
-            change = seen[:, :BOUNDARY] + seen[:, BOUNDARY:] + self.tensors["trust"] @ base_evidence(states, base)
-            manner = np.exp(log_softmax(base[:, :BOUNDARY] + self.strength * change))
-            shares = _BASE_SHARE * shares + (1 - _BASE_SHARE) * manner
+            change = manner_change(self.tensors, inputs, states.frames, base_evidence(states, base))
+            shares = with_manner(base[:, :BOUNDARY], self.strength * change)
+        else:
+            shares = going_on / total
         if "passages" in self.tensors:
             shares = self._with_passages(shares, inputs, states.frames[:, :1])
         if self.by_rule:

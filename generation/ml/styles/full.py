@@ -19,7 +19,9 @@ _PASSAGES_A_STEP = 12
 _LEARNING_RATE = 3e-4
 
 
-def train_fully(model: ChordTransformer, recipe: Recipe, steps: int = _STEPS) -> ChordTransformer:
+def train_fully(
+    model: ChordTransformer, recipe: Recipe, steps: int = _STEPS, rate: float = _LEARNING_RATE
+) -> ChordTransformer:
     rng = np.random.default_rng(recipe.seed)
     torch.manual_seed(recipe.seed)
     passages = [Context(merge_repeats(piece.chords)[:WINDOW], piece.key) for piece in recipe.manner_pieces]
@@ -27,7 +29,7 @@ def train_fully(model: ChordTransformer, recipe: Recipe, steps: int = _STEPS) ->
         passages += strategy_contexts(model, recipe, background(model)[0], rng)
     weights = {name: torch.tensor(weight, requires_grad=True) for name, weight in model.weights.items()}
     learner = ChordTransformer(model.config, weights, torch_operations)
-    optimizer = torch.optim.Adam(weights.values(), _LEARNING_RATE)
+    optimizer = torch.optim.Adam(weights.values(), rate)
     for _ in range(steps):
         chosen = rng.integers(len(passages), size=_PASSAGES_A_STEP)
         optimizer.zero_grad()

@@ -37,7 +37,7 @@ from ..transformer import ChordTransformer
 from .fitting import cross_entropy, fit, one_hot
 from .reading import Encoded, read_guesses
 
-STEPS = 24
+STEPS = 30
 # For each way of changing the logits: its spread on the base's features, on the plain input, and as a constant.
 _SPREADS = {
     "family": (0.09, 0.05, 1.3),
@@ -49,7 +49,7 @@ _SPREADS = {
 }
 _TRUST_SPREAD = 0.2
 # For each field: its spread by family, by class in the scale, and by class from the last root.
-_FIELD_SPREADS = {TENSIONS: (1.0, 0.6, 0.6), FRAME: (0.7, 0.3, 0.3), BASS: (0.4, 0.6, 0.6), LENGTH: (0.4, 0.3, 0.3)}
+_FIELD_SPREADS = {TENSIONS: (1.0, 0.4, 0.4), FRAME: (0.7, 0.2, 0.2), BASS: (0.4, 0.4, 0.4), LENGTH: (0.4, 0.3, 0.3)}
 # Each piece is read twice: as bare symbols, and as the composer would write it.
 _VIEW_WEIGHT = 0.6
 _PHRASE_BARS = 16
@@ -79,12 +79,11 @@ def read_choices(model: ChordTransformer, pieces: Sequence[Progression], habits:
     views = [(place, view) for place, piece in enumerate(pieces) for view in _views(piece, habits)]
     owners, timed = np.array([(place, view.conditioning.timed) for place, view in views]).T
     rng, parts = np.random.default_rng(0), []
-    for prediction, chords, read, _ in read_guesses(model, [view for _, view in views]):
+    for prediction, chords, read, heard in read_guesses(model, [view for _, view in views]):
         # A chord that the base was sure of, as in a repeat, teaches little. A few of them stand for the rest.
         chance = np.minimum(1, 0.1 + 2 * -np.expm1(pick(prediction.classes, chords[:, :1])[:, 0]))
+        chance[heard == 1] = 1
         kept = np.flatnonzero(rng.random(len(chance)) < chance)
-        if not len(kept):
-            continue
         prediction, chords, read = prediction.select(kept), chords[kept], read[kept]
         states = prediction.states
         fields = [model.readout.next_field(prediction, chords[:, None, :field])[:, 0] for field in FIELD_SIZES]
@@ -120,7 +119,7 @@ def _views(piece: Progression, habits: Habits) -> Iterator[Encoded]:
 
 
 def learn_classes(
-    model: ChordTransformer, choices: Choices, watch: Callable[[float], None] = lambda loss: None
+    model: ChordTransformer, choices: Choices, steps: int, watch: Callable[[float], None] = lambda loss: None
 ) -> dict[str, Floats]:
     """The tensors that choose a chord's root and family."""
     count, width = len(choices.base), model.config.width
@@ -150,7 +149,7 @@ def learn_classes(
 
     prior = np.concatenate([np.full(kinds, _TRUST_SPREAD), spreads.ravel()]).astype(np.float32)
     total = float(choices.weights.sum())
-    manner, trust = unpacked(fit(objective, prior, STEPS, lambda loss: watch(loss / total)))
+    manner, trust = unpacked(fit(objective, prior, steps, lambda loss: watch(loss / total)))
     manner[-1] -= centre @ manner
     return {"manner": manner, "trust": trust}
 

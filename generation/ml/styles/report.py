@@ -8,18 +8,18 @@ import numpy as np
 from generation.music.chords import merge_repeats
 from generation.music.habits import Habits
 from generation.music.progression import Progression
-from generation.music.taught import TaughtPassage, gram_of
+from generation.music.taught import TaughtPassage
 
 from ..adapters import Adapter
 from ..transformer import ChordTransformer
 from . import manner
 from .contexts import Context, grafts, ordinary_music
 from .measures import Marks, PassageFigures, mark_guesses, try_passage
+from .validation import learn_validated, tunes_of
 
 FEWEST_PIECES, FEWEST_GUESSES = 4, 60
 _FOLDS = 5
 _GUESSES_A_PIECE = 64
-_RUN = 5
 
 
 class Guessing(NamedTuple):
@@ -55,7 +55,7 @@ def try_held_out(
 ) -> HeldOut | None:
     """By cross-validation. None if there is too little music to tell."""
     chords = [merge_repeats(piece.chords)[:_GUESSES_A_PIECE] for piece in pieces]
-    tunes = np.unique(_tunes(pieces), return_inverse=True)[1]
+    tunes = tunes_of(pieces)
     if len(set(tunes)) < FEWEST_PIECES or sum(len(each) - 1 for each in chords) < FEWEST_GUESSES:
         return None
     choices, folds = manner.read_choices(model, pieces, habits), tunes % _FOLDS
@@ -63,10 +63,8 @@ def try_held_out(
     for fold in sorted(set(folds)):
         progress(fold / _FOLDS)
         others = choices.select(folds[choices.pieces] != fold)
-        if not len(others.pieces):
-            return None
         held = np.flatnonzero(folds == fold)
-        adapter = Adapter(manner.learn_classes(model, others))
+        adapter = Adapter(learn_validated(model, others, tunes))
         marked = mark_guesses(model, [chords[place] for place in held], [None, adapter])
         parts.append([marks._replace(pieces=tunes[held[marks.pieces]]) for marks in marked])
     before, after = (Marks._make(map(np.concatenate, zip(*side, strict=True))) for side in zip(*parts, strict=True))
@@ -74,18 +72,6 @@ def try_held_out(
     spread = np.square(falls - sizes * falls.sum() / sizes.sum()).sum() * len(sizes) / (len(sizes) - 1)
     helped, error = int((falls > 0).sum()), float(np.sqrt(spread) / sizes.sum())
     return HeldOut(len(sizes), int(sizes.sum()), _guessing(before), _guessing(after), helped, error)
-
-
-def _tunes(pieces: Sequence[Progression]) -> list[int]:
-    """Two versions of a tune share half their runs of chords, and one must not be guessed from the other."""
-    runs = []
-    for chords in (merge_repeats(piece.chords) for piece in pieces):
-        runs.append({gram_of(chords[start : start + _RUN]) for start in range(max(1, len(chords) - _RUN + 1))})
-    tunes: list[int] = []
-    for place, own in enumerate(runs):
-        alike = (tunes[other] for other in range(place) if 4 * len(own & runs[other]) >= len(own) + len(runs[other]))
-        tunes.append(next(alike, place))
-    return tunes
 
 
 def _guessing(marks: Marks) -> Guessing:

@@ -12,6 +12,7 @@ from ..transformer import ChordTransformer
 from . import manner, passages
 from .files import TrainedStyle, foundation
 from .recipe import Recipe
+from .validation import learn_validated, tunes_of
 
 # Called with the share done and what is under way. It may raise to cancel.
 Progress = Callable[[float, str], None]
@@ -41,7 +42,8 @@ def train_style(
     habits = habits_of(model, recipe)
     if recipe.manner_pieces:
         choices = manner.read_choices(model, recipe.manner_pieces, habits)
-        tensors |= manner.learn_classes(model, choices, watch) | manner.learn_fields(choices)
+        tensors |= learn_validated(model, choices, tunes_of(recipe.manner_pieces), watch)
+        tensors |= manner.learn_fields(choices)
     curve = len(losses)
     if recipe.passages:
         tensors["passages"] = passages.learn_passages(model, recipe, np.random.default_rng(recipe.seed), watch)

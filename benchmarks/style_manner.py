@@ -1,0 +1,125 @@
+"""How well a style learns a musician whom the base never saw: guessing their other pieces, and writing like them."""
+
+import argparse
+import random
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import numpy as np
+
+from generation.corpus import Tune, load_corpus
+from generation.corpus.bodies import REPORTED_ARTISTS, TUNING_ARTISTS
+from generation.ml.adapters import Adapter
+from generation.ml.composing.takes import write_takes
+from generation.ml.operations import Floats
+from generation.ml.ranking import rank_of
+from generation.ml.styles.full import train_fully
+from generation.ml.styles.reading import Encoded, read_guesses
+from generation.ml.styles.recipe import Recipe
+from generation.ml.styles.training import train_style
+from generation.ml.training.scoring import SCORED_CHORDS
+from generation.ml.transformer import ChordTransformer
+from generation.ml.weights import BASE_WEIGHTS, load_model
+from generation.music.briefs import Brief
+from generation.music.chords import merge_repeats
+from generation.music.progression import Progression
+from generation.music.taught import Gram, gram_of
+
+_TRAINED, _FEW, _TRIED = 20, 4, 25
+_TAKES, _TAKE_BARS = 48, 16
+# Ordinary fine-tuning, at the steps and rate that suited it best in trials.
+_PLAIN_STEPS, _PLAIN_RATE = {_TRAINED: 10, _FEW: 4}, 6e-4
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--weights", type=Path, default=BASE_WEIGHTS)
+    parser.add_argument("--tuning", action="store_true", help="use the artists that settings may be chosen on")
+    parser.add_argument("--draws", type=int, default=3, help="how many times each artist's pieces are divided")
+
+
+def body_of(artist: str, tunes: Sequence[Tune]) -> list[Progression]:
+    """One version of each tune, all from the collection that has most of them."""
+    own = [tune for tune in tunes if tune.artist == artist and len(merge_repeats(tune.progression.chords)) > 8]
+    source = Counter(tune.source for tune in own).most_common(1)[0][0]
+    return list({tune.group: tune.progression for tune in own if tune.source == source}.values())
+
+
+def guessed(model: ChordTransformer, pieces: Sequence[Progression], adapter: Adapter | None) -> tuple[Floats, Any]:
+    """The probabilities of every class at each scored chord, and the right ones."""
+    encoded = [Encoded.of(merge_repeats(piece.chords)[:SCORED_CHORDS]) for piece in pieces]
+    parts = [
+        (np.exp(model.readout.styled(base, adapter).going_on()), following[:, 0])
+        for base, following, *_ in read_guesses(model, encoded)
+    ]
+    chances, truth = map(np.concatenate, zip(*parts, strict=True))
+    return chances, truth
+
+
+def guessing(model: ChordTransformer, taught: Sequence[Progression], tried: Sequence[Progression]) -> dict[str, float]:
+    started, recipe = time.process_time(), Recipe(tuple(taught))
+    adapter = train_style(model, recipe).adapter()
+    figures = {"cpu_seconds": time.process_time() - started}
+    base, truth = guessed(model, tried, None)
+    plain = guessed(train_fully(model, recipe, _PLAIN_STEPS[len(taught)], _PLAIN_RATE), tried, None)[0]
+    right = np.arange(len(truth)), truth
+    figures["base_loss"] = float(-np.log(base[right]).mean())
+    for name, chances in {"": guessed(model, tried, adapter)[0], "plain_": (plain + base) / 2}.items():
+        figures[f"{name}fall"] = float(np.log(chances[right] / base[right]).mean())
+        figures[f"{name}top1"] = 100 * float((rank_of(chances, truth) == 0).mean() - (rank_of(base, truth) == 0).mean())
+    return figures
+
+
+def changes(music: Iterable[Progression]) -> Counter[Gram]:
+    """The shares of changes, in any key. Each piece counts alike."""
+    shares: Counter[Gram] = Counter()
+    for chords in (merge_repeats(piece.chords) for piece in music):
+        for pair in pairwise(chords):
+            shares[gram_of(pair)] += 1 / (len(chords) - 1)  # type: ignore[assignment]
+    return shares
+
+
+def distance(one: Counter[Gram], other: Counter[Gram]) -> float:
+    """Total variation: the share of changes that would have to be others."""
+    ours, theirs = one.total(), other.total()
+    return sum(abs(one[gram] / ours - other[gram] / theirs) for gram in one | other) / 2
+
+
+def writing(model: ChordTransformer, taught: Sequence[Progression], tried: Sequence[Progression]) -> dict[str, float]:
+    """In percent of the way from plain takes to the taught pieces, by the distance of each from the other pieces."""
+    adapter = train_style(model, Recipe(tuple(taught))).adapter()
+    assert adapter.habits
+    own, plain = changes(tried), Brief.filled(takes=4, measures=_TAKE_BARS)
+    brief = Brief.filled(**adapter.habits.settings, takes=4, measures=_TAKE_BARS)
+
+    def gap(asked: Brief, style: Adapter | None) -> float:
+        clicks = (write_takes(replace(asked, seed=seed), None, style, model) for seed in range(_TAKES // asked.takes))
+        return distance(changes(take.progression for takes in clicks for take in takes), own)
+
+    start, end = gap(plain, None), distance(changes(taught), own)
+    gaps = {"takes": gap(brief, adapter), "settings_alone": gap(brief, None)}
+    return {name: 100 * (start - value) / (start - end) for name, value in gaps.items()}
+
+
+def averaged(rows: Sequence[dict[str, float]]) -> dict[str, float]:
+    return {name: mean(row[name] for row in rows) for name in rows[0]}
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    if not args.data:
+        return {"skipped": "It needs --data."}
+    model, tunes = load_model(args.weights), load_corpus(args.data)
+    figures: dict[str, dict[str, dict[str, float]]] = {"20 pieces": {}, "4 pieces": {}, "takes": {}}
+    for artist in TUNING_ARTISTS if args.tuning else REPORTED_ARTISTS:
+        body = body_of(artist, tunes)
+        draws = [random.Random(seed).sample(body, len(body)) for seed in range(args.draws)]
+        splits = [(pieces[:_TRAINED], pieces[_TRAINED:][:_TRIED]) for pieces in draws]
+        figures["20 pieces"][artist] = averaged([guessing(model, taught, tried) for taught, tried in splits])
+        figures["4 pieces"][artist] = averaged([guessing(model, taught[:_FEW], tried) for taught, tried in splits])
+        figures["takes"][artist] = writing(model, *splits[0]) | {"pieces": len(body)}
+    return {name: rows | {"mean": averaged(list(rows.values()))} for name, rows in figures.items()}
