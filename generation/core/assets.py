@@ -58,7 +58,4 @@ def sound(request: HttpRequest, name: str, pitch: int) -> HttpResponse:
 urlpatterns = [
     path("fonts/<slug:script>/<slug:name>.woff2", font, name="font"),
     path(f"sound/{sound_version()}/<slug:name>/<int:pitch>.mp3", sound, name="sound"),
-    # Until base.html and site.css use the two above.
-    path(f"sound/{sound_version()}/<slug:name>/60.mp3", sound, {"pitch": 60}, name="sound"),
-    path("fonts/<slug:name>.otf", font, {"script": "latin"}),
 ]

@@ -1,12 +1,12 @@
 """A progression as the browser draws and plays it. Times are seconds from the first bar line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from generation.music.arrangement import Arrangement, arrange
+from generation.music.arrangement import Arrangement, Track, too_long_for_band, tracks
 from generation.music.band.instruments import INSTRUMENTS, PANS
 from generation.music.midi.clock import Clock, Times
 from generation.music.names import chord_names
@@ -61,26 +61,32 @@ def score(
 ) -> dict[str, Any]:
     """The chart, with `notes` as [start, duration, pitch, velocity, part] in order of time, and those `parts`."""
     arrangement = arrangement or Arrangement()
-    played = arrange(progression, arrangement)
-    starts, lengths, pitches, velocities, parts = zip(*played, strict=True) if played else [()] * 5
-    begins, ends = (seconds(progression, beats, clock) for beats in (starts, np.add(starts, lengths)))
-    columns = (begins.tolist(), (ends - begins).round(4).tolist(), pitches, velocities, parts)
-    heard, levels = set(parts), dict(arrangement.levels)
+    played, levels = tracks(progression, arrangement), dict(arrangement.levels)
+    labels = {part: INSTRUMENTS[track.instrument].label for part, track in played.items()}
     return chart(progression, clock) | {
-        "notes": list(map(list, zip(*columns, strict=True))),
+        "notes": _notes(progression, played, clock) if played else [],
         "parts": [
             {
                 "name": part,
-                "label": part.capitalize() if part in ("melody", "arpeggio") else INSTRUMENTS[instrument].label,
-                "instrument": instrument,
+                "label": part.capitalize() if part in ("melody", "arpeggio") else labels[part],
+                "instrument": track.instrument,
                 "level": levels.get(part, 100),
                 "pan": PANS.get(part, 0),
                 "muted": part in arrangement.muted,
             }
-            for part, instrument in arrangement.instruments.items()
-            if part in heard
+            for part, track in played.items()
         ],
+        "notice": too_long_for_band(progression, arrangement),
     }
+
+
+def _notes(progression: Progression, played: Mapping[str, Track], clock: Clock | None) -> list[list[Any]]:
+    starts, ends, pitches, velocities = map(np.concatenate, zip(*(t[1:5] for t in played.values()), strict=True))
+    parts = np.repeat(np.array(list(played), object), [len(track.starts) for track in played.values()])
+    begins = seconds(progression, starts, clock)
+    columns = (begins, (seconds(progression, ends, clock) - begins).round(4), pitches, velocities, parts)
+    order = np.argsort(starts, kind="stable")
+    return list(map(list, zip(*(column[order].tolist() for column in columns), strict=True)))
 
 
 def _clicks(bar: Bar, progression: Progression) -> Iterator[float]:

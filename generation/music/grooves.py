@@ -1,99 +1,98 @@
-"""Grooves, read from grooves.toml, and the laying of their patterns over a progression's bars."""
+"""Grooves, read from grooves.toml, and the laying of their patterns over a bar."""
 
 import math
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from .progression import BEAT_TOLERANCE, Meter, Progression
+from .progression import BEAT_TOLERANCE, Meter
 
 STEP = 0.25
-_STEPS_IN_BAR = {"four": 16, "three": 12, "six": 12}
-_ATTACKS, _PUSHES = "123", "abc"
+STEPS_IN_BAR = {"four": 16, "three": 12, "six": 12}
+PITCHED = ("chords", "backing", "sparkle", "bass", "guitar")
+RELEASE = "."
+# Signs that are heard from low, medium or high energy upward, and what each then stands for.
+_GRADED = {sign: (level, signs[0]) for signs in ("123", "abc", "xyz") for level, sign in enumerate(signs)}
+
+Pattern = tuple[str, str, str]  # at each energy
 
 
-class Hit(NamedTuple):
-    """An attack, in beats. `weight` is 1 on a bar line and falls with the subdivision."""
+class Step(NamedTuple):
+    """`weight` is 1 on a bar line and falls with the subdivision."""
 
-    start: float
-    end: float
-    weight: float = 1.0
-    push: bool = False
-
-
-class _Step(NamedTuple):
     time: float
     sign: str
     weight: float
 
 
-@dataclass(frozen=True)
+class BarShape(NamedTuple):
+    """`skipped` is the part of a whole bar that a pickup lacks."""
+
+    meter: Meter
+    length: float
+    skipped: float = 0
+
+
+@dataclass(frozen=True, eq=False)
 class Groove:
-    """`genre` is the one that it suggests, and `token` the one of `prompts.GROOVES` by which the model knows it."""
+    """`genre` is the one that it suggests. grooves.toml explains the rest."""
 
     label: str
+    description: str
     genre: str
     token: str
-    description: str
     tempo: int
-    patterns: Mapping[str, Mapping[str, str]]
-    bass_line: tuple[str, ...]
-    figure: tuple[int, ...] = ()
+    fills: str
+    figure: tuple[int, ...]
+    patterns: Mapping[str, Mapping[str, tuple[Pattern, ...]]]
     swing: float = 0.5
     swing_unit: float = 0.5
-    walks: bool = False
     bass_first: bool = False
+    chromatic: bool = False
+    guitar_leads: bool = False
+    pedal: bool = False
+    sparkles: bool = False
 
-    def hits(self, part: str, progression: Progression, levels: Sequence[int]) -> list[Hit]:
-        """The attacks of one part over a whole progression, given each bar's energy as 0, 1 or 2."""
-        hits: list[Hit] = []
-        end = progression.beats
-        for step in reversed(list(self._steps(part, progression, levels))):
-            if step.sign != ".":
-                hits.append(Hit(step.time, end, step.weight, step.sign in _PUSHES))
-            end = step.time
-        return hits[::-1]
-
-    def _steps(self, part: str, progression: Progression, levels: Sequence[int]) -> Iterator[_Step]:
-        meter, lines = progression.meter, progression.bar_lines
-        pickup = len(lines) > 2 and lines[1] < meter.quarters - BEAT_TOLERANCE
-        # A pickup is the end of a bar that began before the piece did.
-        starts = (lines[1] - meter.quarters, *lines[1:-1]) if pickup else lines[:-1]
-        turn = -int(pickup)
-        for start, end, level in zip(starts, lines[1:], levels, strict=True):
-            for kind, length in _stretches(end - start, meter):
-                pattern, stop = self.patterns[kind].get(part, "-"), min(start + length, progression.beats)
-                signs = _signs(pattern, turn * _STEPS_IN_BAR[kind] % len(pattern), length, level)
-                for step, sign in signs:
-                    time = start + (step * STEP if kind == "six" else self._swung(step * STEP))
-                    if 0 <= time < stop - BEAT_TOLERANCE:
-                        yield _Step(time, sign, _weight(step, kind))
-                start += length
-                turn += 1
-
-    def _swung(self, beat: float) -> float:
+    def swung(self, beat: float) -> float:
         pair = 2 * self.swing_unit
         whole, part = divmod(beat / pair, 1)
         return pair * (whole + (2 * part * self.swing if part <= 0.5 else 1 - 2 * (1 - part) * (1 - self.swing)))
 
 
-@lru_cache(maxsize=4096)
-def _signs(pattern: str, first: int, length: float, level: int) -> list[tuple[int, str]]:
-    """The steps of a stretch on which something starts or stops at this energy."""
-    heard = {*_ATTACKS[: level + 1], *_PUSHES[: level + 1], *"." * (level > 0)}
-    steps = range(math.ceil(length / STEP - BEAT_TOLERANCE))
-    return [(step, sign) for step in steps if (sign := pattern[(first + step) % len(pattern)]) in heard]
+@lru_cache(maxsize=16384)
+def steps_of(groove: Groove, part: str, bar: BarShape, level: int, variation: int, turn: int) -> tuple[Step, ...]:
+    """Where something starts or stops in the `turn`th bar of a passage, in beats from the start of that bar."""
+    steps: list[Step] = []
+    start = -bar.skipped
+    stretches = list(_stretches(bar.length + bar.skipped, bar.meter))
+    for number, (kind, length) in enumerate(stretches, turn * len(stretches)):
+        patterns = groove.patterns[kind]
+        variations = patterns.get(part) or patterns.get("chords" if part == "backing" else "") or ((RELEASE,) * 3,)
+        pattern = variations[variation % len(variations)][level]
+        # In 2/4, two bars make one of the pattern's.
+        first = number * (8 if bar.meter.quarters == 2 else STEPS_IN_BAR[kind])
+        for step in range(math.ceil(length / STEP - BEAT_TOLERANCE)):
+            time = start + (step * STEP if kind == "six" else groove.swung(step * STEP))
+            sign = pattern[(first + step) % len(pattern)]
+            repeated = sign == RELEASE and steps and steps[-1].sign == RELEASE
+            if sign != "-" and not repeated and 0 <= time < bar.length - BEAT_TOLERANCE:
+                steps.append(Step(time, sign, _weight(step, kind)))
+        start += length
+    return tuple(steps)
+
+
+def is_compound(meter: Meter) -> bool:
+    return meter.pulse * meter.unit == 12
 
 
 def _stretches(quarters: float, meter: Meter) -> Iterator[tuple[str, float]]:
     """A bar as patterns and how much of each: 5/4 is a 3/4 bar and half a 4/4 bar."""
-    compound = meter.pulse * meter.unit == 12
     while quarters > BEAT_TOLERANCE:
-        kind = "six" if compound else "three" if round(quarters, 2) in (3, 5, 6, 9) else "four"
-        length = min(quarters, _STEPS_IN_BAR[kind] * STEP)
+        kind = "six" if is_compound(meter) else "three" if round(quarters, 2) in (3, 5, 6, 9) else "four"
+        length = min(quarters, STEPS_IN_BAR[kind] * STEP)
         yield kind, length
         quarters -= length
 
@@ -103,17 +102,35 @@ def _weight(step: int, kind: str) -> float:
     return 1.0 if step == 0 else 0.75 if step % pulse == 0 else 0.5 if step % 2 == 0 else 0.25
 
 
-def _groove(table: dict[str, Any]) -> Groove:
-    patterns = {
-        kind: {part: pattern.replace(" ", "").replace("|", "") for part, pattern in table.pop(kind).items()}
-        for kind in _STEPS_IN_BAR
-    }
-    settings: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value for name, value in table.items()
-    }
-    return Groove(patterns=patterns, **settings)
+def _pattern(text: str) -> Pattern:
+    """A pattern that serves every energy is legato at the lowest."""
+
+    def at(level: int, signs: str) -> str:
+        graded = (_GRADED.get(sign, (0, sign)) for sign in signs if sign not in " |")
+        return "".join(sign if least <= level else "-" for least, sign in graded)
+
+    low, medium, high = text.split("/") if "/" in text else (text.replace(RELEASE, "-"), text, text)
+    return at(0, low), at(1, medium), at(2, high)
 
 
-_TABLES = tomllib.loads(files(__package__).joinpath("grooves.toml").read_text("utf-8"))
-GROOVES = {name: _groove(_TABLES[table.pop("like", name)] | table) for name, table in _TABLES.items()}
+def _grooves(tables: Mapping[str, dict[str, Any]]) -> dict[str, Groove]:
+    grooves: dict[str, Groove] = {}
+    for name, table in tables.items():
+        like = (
+            vars(grooves[table.pop("like")]) if "like" in table else {"patterns": {kind: {} for kind in STEPS_IN_BAR}}
+        )
+        patterns = {}
+        for kind, inherited in like["patterns"].items():
+            own = {
+                part: tuple(map(_pattern, [texts] if isinstance(texts, str) else texts))
+                for part, texts in table.pop(kind, {}).items()
+            }
+            has_drums = bool(own.keys() - PITCHED)
+            patterns[kind] = {part: kept for part, kept in inherited.items() if part in PITCHED or not has_drums} | own
+        settings: dict[str, Any] = like | table | {"patterns": patterns}
+        grooves[name] = Groove(**settings | {"figure": tuple(settings["figure"])})
+    return grooves
+
+
+GROOVES = _grooves(tomllib.loads(files(__package__).joinpath("grooves.toml").read_text("utf-8")))
 GROOVE_CHOICES = [(name, groove.label) for name, groove in GROOVES.items()]

@@ -1,14 +1,16 @@
 import random
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 
 import pytest
 
 from generation.core.score import score
 from generation.music import prompts
-from generation.music.arrangement import Arrangement, arrange
+from generation.music.arrangement import Arrangement, arrange, default_band
+from generation.music.band.drums import DRUMS
+from generation.music.band.instruments import SEATS
 from generation.music.chords import Chord
-from generation.music.grooves import GROOVES
+from generation.music.grooves import GROOVES, STEPS_IN_BAR
 from generation.music.keys import Key
 from generation.music.notes import Note
 from generation.music.progression import Meter, Progression, Span
@@ -73,11 +75,23 @@ def test_any_tone_can_be_put_on_top(top):
     assert voice_progression(chords("G7 Cm9 F7"), tops={1: top})[1].upper[-1] % 12 == top
 
 
-def test_each_groove_token_has_patterns_of_whole_bars():
-    assert {groove.token for groove in GROOVES.values()} == set(prompts.GROOVES)
-    for groove in GROOVES.values():
-        for kind, steps in (("four", 16), ("three", 12), ("six", 12)):
-            assert all(len(pattern) % steps == 0 for pattern in groove.patterns[kind].values())
+@pytest.mark.parametrize("symbol", ["A7#9", "E7#9", "Db7alt", "G7#9b13"])
+def test_a_sharp_ninth_lies_above_the_third(symbol):
+    chord = parse_symbol(symbol)
+    for voicing in [voice_chord(chord), *Arrangement().voicings(Progression.of_chords([chord] * 8))]:
+        intervals = [(pitch - chord.root.pitch_class) % 12 for pitch in voicing.upper]
+        assert intervals.index(4) < intervals.index(3)
+
+
+def test_each_groove_has_a_token_of_the_models_and_patterns_of_whole_bars_in_known_signs():
+    assert {groove.token for groove in GROOVES.values()} == set(prompts.GROOVES) <= set(GROOVES)
+    signs = {"chords": "1ax", "backing": "1ax", "sparkle": "1", "bass": "rntfsvolw>", "guitar": "duktrlpPms"}
+    signs |= dict.fromkeys(DRUMS, "1g=")
+    for groove, (kind, steps) in product(GROOVES.values(), STEPS_IN_BAR.items()):
+        for part, variations in groove.patterns[kind].items():
+            for pattern in chain(*variations):
+                assert len(pattern) in (1, steps, 2 * steps, 4 * steps), (groove.label, kind, part)
+                assert set(pattern) <= set(signs[part] + "-.")
 
 
 @pytest.mark.parametrize("groove", GROOVES)
@@ -85,45 +99,48 @@ def test_every_chord_is_played_in_time_and_in_tune_in_any_meter(groove):
     rng = random.Random(groove)
     for meter, energy in product(METERS, prompts.LEVELS):
         progression = random_progression(rng, meter)
+        seats = {name: rng.choice(seat.instruments) for name, seat in SEATS.items()}
         band = rng.random() < 0.5
-        notes = arrange(progression, Arrangement(groove, energy, rng.choice(prompts.LEVELS), band, band, band))
+        arrangement = Arrangement(groove, energy, rng.choice(prompts.LEVELS), band, band, band, **seats)
+        notes = arrange(progression, replace(arrangement, variation=rng.randrange(6)))
         assert all(
             0 <= n.start < n.start + n.duration <= progression.beats + 1e-6 and 0 < n.velocity < 128 for n in notes
         )
+        assert all(24 <= n.pitch <= 100 for n in notes)
         for (chord, _), (start, end) in zip(progression.spans, pairwise(progression.starts), strict=True):
-            pitched = [n for n in notes if n.track != "drums" and n.start < end - 0.01 < n.start + 99]
-            sounding = [n for n in pitched if n.start + n.duration > start + 0.01]
-            # The last eighth note may be a push into the next chord, and a walking bass has passing notes.
-            own = {n.pitch % 12 for n in sounding if n.track != "bass" and n.start < end - 0.51}
-            assert own <= (chord.pitch_classes if chord else set())
-            if chord:
+            sounding = [n for n in notes if n.track != "drums" and n.start < end - 0.01 < n.start + 99]
+            sounding = [n for n in sounding if n.start + n.duration > start + 0.01]
+            if not chord:
+                assert not sounding
+                continue
+            # The last eighth note may be a push into the next chord. Bass lines and boogies have passing notes.
+            passing = {n for n in sounding if n.track == "bass" or n.pitch < (60 if groove == "shuffle" else 0)}
+            passing |= {n for n in sounding if n.track == "chords" and not band and n.pitch < 59 and n.start > start}
+            assert {n.pitch % 12 for n in sounding if n not in passing and n.start < end - 0.51} <= chord.pitch_classes
+            if arrangement.keys:
                 assert len(chord.pitch_classes - {n.pitch % 12 for n in sounding}) <= 1
-                at_change = [n.pitch for n in sounding if abs(n.start - start) < 0.01]
-                assert min(at_change) % 12 == chord.bass_pitch_class
+                at_change = [n for n in sounding if abs(n.start - start) < 0.01 and n.track in ("chords", "bass")]
+                assert min(n.pitch for n in at_change) % 12 == chord.bass_pitch_class
 
 
 @pytest.mark.parametrize("groove", GROOVES)
-def test_each_step_of_energy_adds_attacks(groove):
-    for meter in METERS[:3]:
+def test_each_step_of_energy_adds_notes(groove):
+    for meter, band in product(METERS[:3], (Arrangement(groove), default_band(groove=groove))):
         progression = Progression.of_chords(chords("C Am F G"), meter=meter)
-        low, medium, high = (arrange(progression, Arrangement(groove, energy)) for energy in prompts.LEVELS)
-        assert attacks(low) < attacks(medium) < attacks(high)
-        assert {note.track for note in medium} == {"chords"} and {note.track for note in high} == {"chords", "arpeggio"}
+        low, medium, high = (arrange(progression, replace(band, energy=energy)) for energy in prompts.LEVELS)
+        assert len(low) < len(medium) < len(high), (meter, band)
 
 
 def test_bars_can_differ_in_energy():
     progression = Progression.of_chords(chords("C Am F G"))
     calm = Arrangement("pop", "low")
     lifted = arrange(progression, replace(calm, energy="high", bar_energies=("low", "low")))
-    assert [note for note in lifted if note.start < 8] == [
-        note for note in arrange(progression, calm) if note.start < 8
-    ]
-    assert attacks(lifted, 8) > 3 * attacks(lifted, 0, 8)
+    assert attacks(lifted, 0, 8) == attacks(arrange(progression, calm), 0, 8) < attacks(lifted, 8) / 3
 
 
 def test_a_pickup_is_played_as_the_end_of_a_bar():
     spans = (Span(parse_symbol("G7"), 1), Span(parse_symbol("C"), 8))
-    notes = arrange(Progression(spans, bar_lengths=(1,)), Arrangement("pop", "low", drums=True))
+    notes = arrange(Progression(spans, bar_lengths=(1,)), Arrangement("rock", "low", drums=True))
     assert [note.start for note in notes if note.track == "drums" and note.pitch == 38] == [0, 2, 4, 6, 8]
 
 

@@ -7,6 +7,7 @@ class Instrument(NamedTuple):
     """A General MIDI program, counted from 0; for a drum kit, the kit's.
 
     A `held` sound lasts as long as its key is down, where the others die away. `release` is in seconds.
+    `touch` scales its velocities, to even out the loudness of General MIDI's sounds.
     """
 
     label: str
@@ -14,24 +15,25 @@ class Instrument(NamedTuple):
     held: bool = False
     release: float = 0.07
     kit: bool = False
+    touch: float = 1
 
 
 INSTRUMENTS = {
     "piano": Instrument("Piano", 0),
-    "electric-piano": Instrument("Electric piano", 4),
-    "organ": Instrument("Organ", 16, held=True, release=0.03),
-    "pad": Instrument("Synth pad", 89, held=True, release=0.25),
-    "strings": Instrument("Strings", 48, held=True, release=0.18),
+    "electric-piano": Instrument("Electric piano", 4, touch=0.92),
+    "organ": Instrument("Organ", 16, held=True, release=0.03, touch=0.78),
+    "pad": Instrument("Synth pad", 89, held=True, release=0.25, touch=1.15),
+    "strings": Instrument("Strings", 48, held=True, release=0.18, touch=0.95),
     "steel-guitar": Instrument("Acoustic guitar", 25, release=0.05),
-    "nylon-guitar": Instrument("Nylon guitar", 24, release=0.05),
-    "electric-guitar": Instrument("Electric guitar", 27, release=0.03),
-    "driven-guitar": Instrument("Overdriven guitar", 29, held=True, release=0.03),
+    "nylon-guitar": Instrument("Nylon guitar", 24, release=0.05, touch=0.95),
+    "electric-guitar": Instrument("Electric guitar", 27, release=0.03, touch=1.1),
+    "driven-guitar": Instrument("Overdriven guitar", 29, held=True, release=0.03, touch=0.95),
     "upright-bass": Instrument("Upright bass", 32, release=0.04),
     "electric-bass": Instrument("Electric bass", 33, release=0.03),
-    "synth-bass": Instrument("Synth bass", 38, held=True, release=0.03),
-    "flute": Instrument("Flute", 73, held=True, release=0.05),
-    "saxophone": Instrument("Saxophone", 65, held=True, release=0.04),
-    "vibraphone": Instrument("Vibraphone", 11, release=0.15),
+    "synth-bass": Instrument("Synth bass", 38, held=True, release=0.03, touch=0.9),
+    "flute": Instrument("Flute", 73, held=True, release=0.05, touch=0.92),
+    "saxophone": Instrument("Saxophone", 65, held=True, release=0.04, touch=0.92),
+    "vibraphone": Instrument("Vibraphone", 11, release=0.15, touch=0.85),
     "drums": Instrument("Drum kit", 0, kit=True),
     "brushes": Instrument("Brushes", 40, kit=True),
     "drum-machine": Instrument("Drum machine", 25, kit=True),

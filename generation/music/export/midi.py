@@ -12,7 +12,7 @@ import numpy as np
 from mido import MetaMessage
 from mido.midifiles.meta import encode_variable_int
 
-from ..arrangement import Arrangement, NoteEvent, arrange
+from ..arrangement import Arrangement, NoteEvent, Track, tracks
 from ..band.instruments import INSTRUMENTS, PANS, PARTS
 from ..keys import Key
 from ..midi.clock import Clock
@@ -23,6 +23,7 @@ TICKS_PER_BEAT = 480
 NOTE_OFF, NOTE_ON, CONTROL, PROGRAM = 0x80, 0x90, 0xB0, 0xC0
 VOLUME, PAN, PEDAL = 7, 10, 64
 _USUAL_VOLUME = 100
+_PEDAL_DELAY = 0.125  # beats
 _SLOWEST_TEMPO = 2**24 - 1  # microseconds a beat
 _TRACK_NAME, _INSTRUMENT_NAME, _MARKER = 3, 4, 6
 _SIGNATURES = ("Cb", "Gb", "Db", "Ab", "Eb", "Bb", "F", "C", "G", "D", "A", "E", "B", "F#", "C#")
@@ -37,27 +38,26 @@ def to_midi(
     *,
     clock: Clock | None = None,
     markers: bool = True,
+    notes: Sequence[NoteEvent] = (),
 ) -> bytes:
     """A type 1 file: tempos, meters, keys and markers on the first track, then a named track for each part heard.
 
     A marker is a chord's symbol, or a section's name in square brackets; "[]" ends a section that no other follows.
     Every track ends on the last bar line, so the clip loops. With a `clock`, each beat falls on the second that it
-    gives, so that the file lines up with the one that the chords came from.
+    gives, so that the file lines up with the one that the chords came from. Any `notes` are written, as a
+    piano's, in place of the band's.
     """
     arrangement = arrangement or Arrangement()
     clock = clock or Clock.steady(progression.tempo)
     # The beats before the first bar line, to the 32nd note; fewer than none if the source began inside its first bar.
     lead = round(-8 * float(clock.to_beats(0))) / 8
     conductor = [*_tempos(progression, clock, lead), *_signatures(progression, lead)]
-    tracks = [(progression.title or "Chordsite", conductor + list(_markers(progression) if markers else ()))]
-    played: dict[str, list[NoteEvent]] = {part: [] for part in PARTS}
-    for note in arrange(progression, arrangement):
-        played[note.track].append(note)
-    for part in arrangement.instruments:
-        if played[part] and part not in arrangement.muted:
-            tracks.append((part.capitalize(), list(_part(part, played[part], arrangement, lead))))
-    header = struct.pack(">4sIHHH", b"MThd", 6, 1, len(tracks), TICKS_PER_BEAT)
-    return header + b"".join(_track(name, events, lead, progression.bar_lines[-1]) for name, events in tracks)
+    written = [(progression.title or "Chordsite", conductor + list(_markers(progression) if markers else ()))]
+    for part, track in ({"chords": _as_played(notes)} if notes else tracks(progression, arrangement)).items():
+        if part not in arrangement.muted:
+            written.append((part.capitalize(), list(_part(part, track, arrangement, lead))))
+    header = struct.pack(">4sIHHH", b"MThd", 6, 1, len(written), TICKS_PER_BEAT)
+    return header + b"".join(_chunk(name, events, lead, progression.bar_lines[-1]) for name, events in written)
 
 
 def bar_meters(progression: Progression) -> list[Meter]:
@@ -77,6 +77,11 @@ def controls(part: str, arrangement: Arrangement) -> tuple[tuple[int, int], ...]
     """A part's place in the mix. General MIDI's loudness goes by the square of the volume."""
     volume = round(_USUAL_VOLUME * (dict(arrangement.levels).get(part, 100) / 100) ** 0.5)
     return (VOLUME, volume), (PAN, round(64 + 63 * PANS.get(part, 0)))
+
+
+def _as_played(notes: Sequence[NoteEvent]) -> Track:
+    starts, lengths, pitches, velocities, _ = map(np.array, zip(*notes, strict=True))
+    return Track("piano", starts, starts + lengths, pitches, velocities, [])
 
 
 def _tempos(progression: Progression, clock: Clock, lead: float) -> Iterator[_Event]:
@@ -122,21 +127,26 @@ def _markers(progression: Progression) -> Iterator[_Event]:
         yield start, symbols[span.chord]
 
 
-def _part(part: str, notes: Sequence[NoteEvent], arrangement: Arrangement, lead: float) -> Iterator[_Event]:
+def _part(part: str, track: Track, arrangement: Arrangement, lead: float) -> Iterator[_Event]:
     """Releases are listed first, so that at one tick they come before the attacks."""
-    channel, instrument = PARTS[part], INSTRUMENTS[arrangement.instruments[part]]
+    channel, instrument = PARTS[part], INSTRUMENTS[track.instrument]
     yield -lead, _text(_INSTRUMENT_NAME, instrument.label)
     yield -lead, bytes((PROGRAM | channel, instrument.program))
     for setting in controls(part, arrangement):
         yield -lead, bytes((CONTROL | channel, *setting))
-    audible = [note for note in notes if min(note.duration, note.start + note.duration + lead) > 2 / TICKS_PER_BEAT]
-    for start, duration, pitch, _, _ in audible:
-        yield start + duration, bytes((NOTE_OFF | channel, pitch, 64))
-    for start, _, pitch, velocity, _ in audible:
+    audible = np.minimum(track.ends - track.starts, track.ends + lead) > 2 / TICKS_PER_BEAT
+    starts, ends, pitches, velocities = (column[audible].tolist() for column in track[1:5])
+    for down, up in track.pedalling:
+        # It goes down just after the chord is struck, as a pianist's does, so that it catches nothing of the last.
+        yield down + min(_PEDAL_DELAY, (up - down) / 2), bytes((CONTROL | channel, PEDAL, 127))
+        yield up, bytes((CONTROL | channel, PEDAL, 0))
+    for end, pitch in zip(ends, pitches, strict=True):
+        yield end, bytes((NOTE_OFF | channel, pitch, 64))
+    for start, pitch, velocity in zip(starts, pitches, velocities, strict=True):
         yield start, bytes((NOTE_ON | channel, pitch, velocity))
 
 
-def _track(name: str, events: Iterable[_Event], lead: float, end: float) -> bytes:
+def _chunk(name: str, events: Iterable[_Event], lead: float, end: float) -> bytes:
     """Joined here, because mido takes ten times as long to check and write a song's notes."""
     timed = sorted(((round((beat + lead) * TICKS_PER_BEAT), message) for beat, message in events), key=itemgetter(0))
     timed.append((round((end + lead) * TICKS_PER_BEAT), _meta("end_of_track")))

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 from typing import IO
 
-from ..arrangement import Arrangement, arrange
+from ..arrangement import Arrangement, tracks
 from ..audio.orders import Recording, Voice, synthesise
 from ..band.instruments import INSTRUMENTS
 from ..errors import MusicError
@@ -23,14 +23,13 @@ def wav_file(
     seconds = float(clock.to_seconds(progression.bar_lines[-1]))
     if seconds > 60 * MAX_MINUTES:
         raise MusicError(f"A WAV file can last at most {MAX_MINUTES} minutes. Raise the tempo, or download MIDI.")
-    played, voices = arrange(progression, arrangement), []
-    for part, name in arrangement.instruments.items():
-        own = [note for note in played if note.track == part and part not in arrangement.muted]
-        starts = clock.to_seconds([note.start for note in own]).clip(0)
-        lengths = clock.to_seconds([note.start + note.duration for note in own]) - starts
-        timed = zip(starts.tolist(), lengths.tolist(), own, strict=True)
-        if notes := [(start, lasts, note.pitch, note.velocity) for start, lasts, note in timed if lasts > 0.005]:
-            voices.append(Voice(INSTRUMENTS[name].program, INSTRUMENTS[name].kit, notes, controls(part, arrangement)))
+    voices = []
+    for part, track in tracks(progression, arrangement).items():
+        starts, instrument = clock.to_seconds(track.starts).clip(0), INSTRUMENTS[track.instrument]
+        columns = (starts, clock.to_seconds(track.ends) - starts, track.pitches, track.velocities)
+        notes = [note for note in zip(*(column.tolist() for column in columns), strict=True) if note[1] > 0.005]
+        if part not in arrangement.muted:
+            voices.append(Voice(instrument.program, instrument.kit, notes, controls(part, arrangement)))
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
     synthesise(Recording(voices, seconds), soundfont, file)
     file.seek(0)
