@@ -6,7 +6,7 @@ from generation.core.score import score
 from generation.library.models import Piece
 from generation.music.briefs import MAX_TAKES
 from generation.music.drafts import Draft
-from generation.music.prompts import MAX_MEASURES
+from generation.music.song_forms import MAX_BARS
 from generation.styles.models import Style
 
 
@@ -17,7 +17,7 @@ class Compositions(RowKind[Composition]):
 
     def check(self, row: Composition, record: Record) -> None:
         brief = row.brief
-        in_range = 1 <= brief.measures <= MAX_MEASURES and 1 <= brief.takes <= MAX_TAKES and brief.played_tempo > 0
+        in_range = 1 <= brief.measures <= MAX_BARS and 1 <= brief.takes <= MAX_TAKES and brief.played_tempo > 0
         require(brief.prompt and brief.title and in_range, "Its settings are out of range.")
         if row.lead_in:
             score(row.lead_in, brief.arrangement)

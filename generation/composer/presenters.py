@@ -1,76 +1,184 @@
 """Takes as the editor is sent them."""
 
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.urls import reverse
+from msgspec import Struct, to_builtins
 
 from generation.composer.models import Composition, Take
-from generation.composer.services import lead_in_of, usable_adapter
+from generation.composer.services import lead_in_of
+from generation.core.band_form import BandForm
 from generation.core.score import score
+from generation.ml.adapters import Adapter
 from generation.ml.composing.alternatives import alternatives as find_alternatives
+from generation.ml.composing.takes import free_bars
+from generation.music.draft_bars import bars_of, blocks_of
+from generation.music.drafts import Draft
 from generation.music.names import chord_names
+from generation.music.numerals import in_words
+from generation.music.progression import Progression
+
+# What other features add to a take's state, under `extras`.
+EXTRAS: dict[str, Callable[[Draft], object]] = {}
 
 
-def alternatives(take: Take, index: int, style_id: int | None) -> list[dict[str, Any]]:
+class SpanState(Struct):
+    beats: float
+    pitches: Sequence[int]
+    tones: list[tuple[int, str]]  # interval and name
+    top: int | None
+    styled: bool
+    meaning: str
+
+
+class SectionState(Struct):
+    """With no name, a run of bars outside the sections."""
+
+    name: str
+    first: int
+    last: int
+    family: int
+    times: int  # that it is played, with its linked repeats
+    energy: str  # its own, or empty
+    usual: str
+    key: str
+    free: int  # bars that regenerating it would write
+
+
+class TakeState(Struct, rename="camel"):
+    id: int | None
+    url: str
+    revision: int
+    can_undo: bool
+    can_redo: bool
+    settings: dict[str, str | float]
+    pulse: float
+    locked: list[int]
+    free: int
+    spans: list[SpanState]
+    sections: list[SectionState]
+    opening: list[str]
+    score: dict[str, Any]
+    extras: dict[str, object]
+
+
+class TakeSummary(Struct):
+    id: int | None
+    url: str
+    opening: list[str]
+
+
+class CompositionState(Struct):
+    url: str
+    seed: int
+    continues: str | None
+    job: dict[str, Any] | None
+    takes: list[TakeSummary]
+    take: dict[str, Any] | None
+
+
+def alternatives(take: Take, index: int, style: Adapter | None) -> list[dict[str, Any]]:
     """Chords that fit between this one's neighbours, each with the pitches to audition it by."""
     draft = take.draft
-    found = find_alternatives(
-        draft, index, take.composition.brief, lead_in_of(take), usable_adapter(style_id, take.owner)
-    )
+    # Voicing a long song once for each chord would be slow, and only the neighbours matter.
+    starts = draft.progression.starts
+    first = max(0, index - 2)
+    near = Draft(draft.progression.between(starts[first], starts[min(index + 4, len(starts) - 1)]), draft.arrangement)
     offered = []
-    for chord in found:
-        edited = draft.with_chords(index, [chord])
-        voicing = edited.arrangement.voicings(edited.progression)[index]
-        offered.append({**chord_names(edited.progression)[index], "pitches": voicing and voicing.pitches})
+    for chord in find_alternatives(draft, index, take.composition.brief, lead_in_of(take), style):
+        edited = near.with_slots(draft.slots()[first : index + 4]).with_chords(index - first, [chord])
+        voicing = edited.arrangement.voicings(edited.progression)[index - first]
+        offered.append({**chord_names(edited.progression)[index - first], "pitches": voicing and voicing.pitches})
     return offered
 
 
-def composition_state(composition: Composition, selected: str = "") -> dict[str, Any]:
-    """Every take in brief, and in full the one with the `selected` id, or else the first."""
-    rows = list(composition.takes.all())
-    current = next((take for take in rows if str(take.pk) == selected), rows[0] if rows else None)
+def composition_state(composition: Composition, selected: str = "", takes: Sequence[Take] = ()) -> dict[str, Any]:
+    """Every take in brief, and in full the `selected` one, or else the most edited. A visitor's `takes` are given."""
+    rows = list(takes or composition.takes.all())
+    current = next((take for take in rows if str(_id(take)) == selected), composition.most_edited(rows))
     job = None if rows else composition.job
-    return {
-        "url": composition.get_absolute_url(),
-        "seed": composition.brief.seed,
-        "continues": composition.lead_in_data.get("title"),
-        "job": job and job.status(),
-        "takes": [{"id": take.pk, "url": reverse("take", args=[take.pk]), "opening": take.opening} for take in rows],
-        "take": current and take_state(current),
-    }
+    state = CompositionState(
+        url=composition.get_absolute_url() if composition.pk else reverse("composer"),
+        seed=composition.brief.seed,
+        continues=composition.lead_in_data.get("title"),
+        job=job.status() if job else None,
+        takes=[TakeSummary(_id(take), take.url, take.opening) for take in rows],
+        take=take_state(current) if current else None,
+    )
+    return dict(to_builtins(state))
 
 
 def take_state(take: Take) -> dict[str, Any]:
     draft = take.draft
-    progression, arrangement = draft.progression, draft.arrangement
-    tops = dict(arrangement.tops)
-    spans = [
-        {
-            "beats": beats,
-            "pitches": voicing.pitches if voicing else [],
-            "tones": [
-                [degree.semitones, str(note.plain())] for degree, note in zip(chord.degrees, chord.notes, strict=True)
+    music, band, free = draft.progression, draft.arrangement, free_bars(draft)
+    settings = {name: getattr(band, name) for name in ("groove", "energy", "complexity")}
+    state = TakeState(
+        id=_id(take),
+        url=take.url,
+        revision=take.revision,
+        can_undo=bool(take.undo_data),
+        can_redo=bool(take.redo_data),
+        settings={**settings, **BandForm.initial_of(band), "title": music.title, "tempo": music.tempo},
+        pulse=music.meter.pulse,
+        locked=sorted(draft.locked),
+        free=len(free),
+        spans=_spans(draft),
+        sections=_sections(draft, free),
+        opening=take.opening,
+        score=score(music, band),
+        extras={name: extra(draft) for name, extra in EXTRAS.items()},
+    )
+    return dict(to_builtins(state))
+
+
+def _id(take: Take) -> int | None:
+    return take.pk or take.trial_number
+
+
+def _spans(draft: Draft) -> list[SpanState]:
+    music = draft.progression
+    return [
+        SpanState(
+            beats=beats,
+            pitches=voicing.pitches if voicing else [],
+            tones=[
+                (degree.semitones, str(note.plain())) for degree, note in zip(chord.degrees, chord.notes, strict=True)
             ]
             if chord
             else [],
-            "top": tops.get(index),
-            "styled": index in draft.styled,
-        }
-        for index, ((chord, beats), voicing) in enumerate(
-            zip(progression.spans, arrangement.voicings(progression), strict=True)
+            top=top,
+            styled=styled,
+            meaning=_meaning(music, index),
+        )
+        for index, ((chord, beats, top, styled), voicing) in enumerate(
+            zip(draft.slots(), draft.arrangement.voicings(music), strict=True)
         )
     ]
-    settings = {name: getattr(arrangement, name) for name in ("groove", "energy", "complexity", "bass", "drums")}
-    return {
-        "id": take.pk,
-        "url": reverse("take", args=[take.pk]),
-        "revision": take.revision,
-        "canUndo": bool(take.undo_data),
-        "canRedo": bool(take.redo_data),
-        "settings": settings | {"title": progression.title, "tempo": progression.tempo},
-        "pulse": progression.meter.pulse,
-        "locked": sorted(draft.locked),
-        "spans": spans,
-        "opening": take.opening,
-        "score": score(progression, arrangement),
-    }
+
+
+def _meaning(music: Progression, index: int) -> str:
+    chord, key = music.spans[index].chord, music.key_at(music.starts[index])
+    others = (span.chord for span in music.spans[index + 1 :] if not (chord and chord.sounds_like(span.chord)))
+    return in_words(chord, key, next(others, None)) if key else ""
+
+
+def _sections(draft: Draft, free: frozenset[int]) -> list[SectionState]:
+    bars, blocks, usual = bars_of(draft), blocks_of(draft.progression), draft.usual_energies()
+    times = Counter(block.family for block in blocks)
+    free_in = Counter(block.family for block in blocks for bar in block.bars if bar in free)
+    return [
+        SectionState(
+            name=name,
+            first=span[0],
+            last=span[-1],
+            family=family,
+            times=times[family],
+            energy=bars[span[0]].energy or "",
+            usual=usual[span[0]],
+            key=str(bars[span[0]].key),
+            free=free_in[family],
+        )
+        for name, span, family in blocks
+    ]

@@ -1,5 +1,6 @@
-"""Reworking a piece, and the music and style that belong to a take."""
+"""Making compositions, and the music and style that belong to a take."""
 
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from django.db import transaction
@@ -7,45 +8,77 @@ from django.db import transaction
 from accounts.models import User
 from generation.composer.models import Composition, Take
 from generation.core.limits import check_storage
-from generation.library.models import Piece
+from generation.core.views import Person
+from generation.library.models import TITLE_LENGTH, Piece
 from generation.ml.adapters import Adapter
+from generation.ml.composing.takes import rewrite, write_takes
 from generation.music.briefs import Brief
 from generation.music.drafts import Draft, up_to_last_chord
 from generation.music.errors import MusicError
+from generation.music.keys import Key
 from generation.music.progression import Progression
-from generation.music.prompts import MAX_MEASURES, label_complexity, label_ending
+from generation.music.prompts import label_ending
+from generation.music.song_forms import MAX_BARS
 from generation.styles import access
 
 MAX_REWORKED_BARS = 512
 
 
-def rework(owner: User, brief: Brief, words: str, piece: Piece, style_id: int | None) -> Composition:
-    """A composition whose one take is a copy of the piece's own chords."""
+def create(
+    owner: User,
+    brief: Brief,
+    drafts: Iterable[Draft],
+    *,
+    words: str = "",
+    piece: Piece | None = None,
+    style_id: int | None = None,
+) -> Composition:
     check_storage(owner.pk)
-    music = up_to_last_chord(piece.progression)
-    if piece.bars > MAX_REWORKED_BARS:
-        raise MusicError(f"A piece of more than {MAX_REWORKED_BARS} bars can be continued, but not reworked.")
-    assert music.key
-    brief = replace(
-        brief.continuing(music),
-        key=str(music.key),
-        measures=min(piece.bars, MAX_MEASURES),
-        complexity=label_complexity(music.chords, music.key),
-        ending=label_ending(music.chords, music.chords[0], music.key),
-    )
-    draft = Draft(replace(music, tempo=brief.played_tempo), brief.arrangement)
     with transaction.atomic():
         composition = Composition.objects.create(
             owner=owner, brief_data=brief.to_dict(), words=words, style_id=style_id, piece=piece
         )
-        Take.objects.create(owner=owner, composition=composition, draft_data=draft.to_dict())
+        add_takes(composition, drafts)
     return composition
 
 
-def usable_adapter(pk: int | None, member: User) -> Adapter | None:
+def add_takes(composition: Composition, drafts: Iterable[Draft]) -> None:
+    for draft in drafts:
+        Take.objects.create(owner=composition.owner, composition=composition, draft_data=draft.to_dict())
+
+
+def new_takes(composition: Composition, style: Adapter | None) -> list[Draft]:
+    title = str(composition)[:TITLE_LENGTH]
+    drafts = write_takes(composition.brief, composition.lead_in, style)
+    return [replace(draft, progression=replace(draft.progression, title=title)) for draft in drafts]
+
+
+def editable_copy(brief: Brief, piece: Piece) -> Draft:
+    if piece.bars > MAX_REWORKED_BARS:
+        raise MusicError(f"A piece of more than {MAX_REWORKED_BARS} bars can be continued, but is too long to edit.")
+    return brief.copy_of(up_to_last_chord(piece.progression))
+
+
+def rework(owner: User, brief: Brief, words: str, piece: Piece, style_id: int | None) -> Composition:
+    """A composition whose one take is a copy of the piece's own chords."""
+    draft = editable_copy(brief, piece)
+    chords = draft.progression.chords
+    ending = label_ending(chords, chords[0], Key.parse(brief.key))
+    brief = replace(brief, form="", measures=min(draft.bar_count, MAX_BARS), ending=ending)
+    return create(owner, brief, [draft], words=words, piece=piece, style_id=style_id)
+
+
+def rewritten(take: Take, draft: Draft, bars: Container[int], style: Adapter | None) -> Draft:
+    """A draft of this take, with new chords in these bars."""
+    brief = take.composition.brief
+    # Each revision has a seed of its own, so asking again gives something new.
+    return rewrite(draft, replace(brief, seed=brief.seed + 1 + take.revision), lead_in_of(take), style, bars)
+
+
+def usable_adapter(pk: int | None, person: Person) -> Adapter | None:
     if pk is None:
         return None
-    if (style := access.still_usable(pk, member)) is None:
+    if (style := access.still_usable(pk, person)) is None:
         raise MusicError("That style is no longer yours to use. Choose another, or none.")
     return access.load_style(style)
 
@@ -53,10 +86,9 @@ def usable_adapter(pk: int | None, member: User) -> Adapter | None:
 def lead_in_of(take: Take) -> Progression | None:
     """The piece that a take continues, transposed as far as the take has been."""
     lead_in, key = take.composition.lead_in, take.draft.progression.key
-    asked = take.composition.brief.prompt.key
-    if lead_in is None or key is None or asked is None:
+    if lead_in is None or key is None:
         return lead_in
-    return lead_in.transposed(key.tonic.pitch_class - asked.tonic.pitch_class)
+    return lead_in.transposed(key.tonic.pitch_class - Key.parse(take.composition.brief.key).tonic.pitch_class)
 
 
 def chosen_music(take: Take, with_piece: bool) -> Draft:

@@ -1,45 +1,46 @@
 """Writing and rewriting takes, in the quick worker."""
 
-from dataclasses import replace
-
 from django.db import transaction
 from msgspec import Struct
 
 from accounts.models import User
+from generation.composer import services
 from generation.composer.models import Composition, Take
-from generation.composer.services import lead_in_of, usable_adapter
 from generation.core import jobs
 from generation.core.limits import check_storage
 from generation.core.models import Job, Queue
-from generation.library.models import TITLE_LENGTH, Piece
-from generation.ml.composing.takes import rewrite, write_takes
+from generation.library.models import Piece
+from generation.ml.composing.takes import free_bars, write_bridges, write_takes
 from generation.music.briefs import Brief
-from generation.music.drafts import up_to_last_chord
+from generation.music.drafts import Draft, up_to_last_chord
 from generation.music.errors import MusicError
-from generation.music.stored import Format
+from generation.music.stored import Document, Format
 
 
 class Writing(Struct):
     style: int | None
-    revision: int = 0  # of the take, when it is regenerated
+    # When a take is regenerated: its revision, and the place of the section if it is only one.
+    revision: int = 0
+    section: int | None = None
+    song: Document | None = None  # the draft that a bridge is for
 
 
-WRITING = Format("job", Writing)
+WRITING = Format("job", Writing, version=2)
 
 
 def start(owner: User, brief: Brief, words: str, piece: Piece | None, style_id: int | None) -> tuple[Composition, Job]:
     check_storage(owner.pk)
-    lead_in = up_to_last_chord(piece.progression) if piece else None
+    song = services.editable_copy(brief, piece).to_dict() if piece and brief.is_bridge else None
     with transaction.atomic():
         composition = Composition.objects.create(
             owner=owner,
-            brief_data=(brief.continuing(lead_in) if lead_in else brief).to_dict(),
+            brief_data=brief.to_dict(),
             words=words,
             style_id=style_id,
             piece=piece,
-            lead_in_data=lead_in.to_dict() if lead_in else {},
+            lead_in_data=up_to_last_chord(piece.progression).to_dict() if piece and not song else {},
         )
-        return composition, compose.submit(composition, WRITING.dump(Writing(style_id)))
+        return composition, compose.submit(composition, WRITING.dump(Writing(style_id, song=song)))
 
 
 @jobs.on_start(Queue.QUICK, jobs.WEB)
@@ -51,22 +52,27 @@ def warm_up() -> None:
 def compose(run: jobs.Run) -> None:
     composition: Composition = run.subject
     asked = WRITING.load(run.params)
-    drafts = write_takes(composition.brief, composition.lead_in, usable_adapter(asked.style, composition.owner))
-    title = str(composition)[:TITLE_LENGTH]
+    style = services.usable_adapter(asked.style, composition.owner)
+    if asked.song:
+        drafts = write_bridges(composition.brief, Draft.from_dict(asked.song), style)
+    else:
+        drafts = services.new_takes(composition, style)
     with run.commit() as composition:
-        for draft in drafts:
-            titled = replace(draft, progression=replace(draft.progression, title=title))
-            Take.objects.create(owner=composition.owner, composition=composition, draft_data=titled.to_dict())
+        services.add_takes(composition, drafts)
 
 
 @jobs.handler("regenerate", Queue.QUICK)
 def regenerate(run: jobs.Run) -> None:
     take: Take = run.subject
-    asked, brief = WRITING.load(run.params), take.composition.brief
-    # Each revision has a seed of its own, so asking again gives something new.
-    brief = replace(brief, seed=brief.seed + 1 + take.revision)
-    draft = rewrite(take.draft, brief, lead_in_of(take), usable_adapter(asked.style, take.owner))
+    asked = WRITING.load(run.params)
+    _check_unedited(take, asked)
+    style = services.usable_adapter(asked.style, take.owner)
+    draft = services.rewritten(take, take.draft, free_bars(take.draft, asked.section), style)
     with run.commit() as fresh:
-        if fresh.revision != asked.revision:
-            raise MusicError("The take was edited while it was being regenerated, so it was left as it is.")
+        _check_unedited(fresh, asked)
         fresh.change(draft)
+
+
+def _check_unedited(take: Take, asked: Writing) -> None:
+    if take.revision != asked.revision:
+        raise MusicError("The take was edited while it was being regenerated, so it was left as it is.")

@@ -26,7 +26,7 @@ class _Stored(Struct):
 _FORMAT = Format("take", _Stored)
 
 
-class _Slot(NamedTuple):
+class Slot(NamedTuple):
     """A span with all that goes with it when spans are added or removed."""
 
     chord: Chord | None
@@ -57,13 +57,13 @@ class Draft:
         if len(chords) > 1 and not share:
             raise MusicError(f"There is no room for {len(chords)} chords here. Make this chord longer first.")
         lengths = [beats - share * (len(chords) - 1), *[share] * (len(chords) - 1)]
-        slots = self._slots()
-        slots[index : index + 1] = [_Slot(chord, length) for chord, length in zip(chords, lengths, strict=True)]
-        return self._with_slots(slots)
+        slots = self.slots()
+        slots[index : index + 1] = [Slot(chord, length) for chord, length in zip(chords, lengths, strict=True)]
+        return self.with_slots(slots)
 
     def with_length(self, index: int, beats: float) -> "Draft":
         """Move a chord's end, at the cost of the chords after it. The last chord moves its start instead."""
-        slots, edges, total = self._slots(), list(self.progression.starts), self.progression.beats
+        slots, edges, total = self.slots(), list(self.progression.starts), self.progression.beats
         if len(slots) == 1:
             raise MusicError("This is the only chord, so it fills the take. Split it first.")
         if index < len(slots) - 1:
@@ -72,71 +72,67 @@ class Draft:
         else:
             start = max(0.0, total - beats)
             edges[: index + 1] = [*(min(edge, start) for edge in edges[:index]), start]
-        return self._with_slots(
+        # Its own bars are the member's to change, locked or not.
+        old_start, old_end = self.progression.starts[index : index + 2]
+        for bar, (start, end) in enumerate(pairwise(self.progression.bar_lines)):
+            reached = min(end, edges[index + 1]) - max(start, edges[index]) > BEAT_TOLERANCE
+            if bar in self.locked and reached and min(end, old_end) - max(start, old_start) <= BEAT_TOLERANCE:
+                raise MusicError(f"Bar {bar + 1} is locked. Free it to make this chord longer.")
+        return self.with_slots(
             slot._replace(beats=end - start) for slot, (start, end) in zip(slots, pairwise(edges), strict=True)
         )
 
     def without_chord(self, index: int) -> "Draft":
         """The chord before takes its place, or the one after if it is the first."""
-        slots = self._slots()
+        slots = self.slots()
         if len(slots) == 1:
             raise MusicError("This is the only chord. Type another over it instead.")
         gone, heir = slots.pop(index), max(0, index - 1)
         slots[heir] = slots[heir]._replace(beats=slots[heir].beats + gone.beats)
-        return self._with_slots(slots)
+        return self.with_slots(slots)
 
     def with_top(self, index: int, interval: int | None) -> "Draft":
         """Put one of a chord's tones at the top of its voicing. None leaves it to the voice leading."""
-        slots = self._slots()
+        slots = self.slots()
         chord = slots[index].chord
         if interval is not None and (chord is None or interval not in chord.intervals):
             raise MusicError("That note is not in the chord.")
         slots[index] = slots[index]._replace(top=interval)
-        return self._with_slots(slots)
+        return self.with_slots(slots)
 
     def with_energy(self, energy: str) -> "Draft":
         """Locked bars keep the energy that they have."""
-        before = self.arrangement.energies(self.progression)[: max(self.locked, default=-1) + 1]
-        kept = tuple(old if bar in self.locked else energy for bar, old in enumerate(before))
-        return replace(self, arrangement=replace(self.arrangement, energy=energy, bar_energies=kept))
+        before = self.arrangement.energies(self.progression)
+        changed = replace(self, arrangement=replace(self.arrangement, energy=energy))
+        return changed.with_bar_energies([old if bar in self.locked else None for bar, old in enumerate(before)])
+
+    def usual_energies(self) -> tuple[str, ...]:
+        """Each bar's energy, if no bar had one of its own."""
+        return replace(self.arrangement, bar_energies=()).energies(self.progression)
+
+    def with_bar_energies(self, energies: Sequence[str | None]) -> "Draft":
+        """One for each bar. None is the usual one."""
+        pairs = list(zip(energies, self.usual_energies(), strict=True))
+        count = max((bar + 1 for bar, (own, usual) in enumerate(pairs) if own not in (None, usual)), default=0)
+        leading = tuple(own or usual for own, usual in pairs[:count])
+        return replace(self, arrangement=replace(self.arrangement, bar_energies=leading))
 
     def transposed(self, semitones: int) -> "Draft":
         """A title that ends with the key follows it."""
         old, moved = self.progression, self.progression.transposed(semitones)
+        if moved is not old and moved.key and not moved.key_changes:
+            moved = replace(moved, key=moved.key.easiest_for(moved.chords)).spelled()
         if old.title.endswith(f" in {old.key}"):
             moved = replace(moved, title=old.title.removesuffix(str(old.key)) + str(moved.key))
         return replace(self, progression=moved)
 
-    def with_passage(self, start: float, spans: Sequence[Span], styled: Sequence[bool]) -> "Draft":
-        """New spans in place of whatever lies under them. A chord that reaches into them is cut."""
-        slots, end = self._slots(), start + sum(span.beats for span in spans)
-
-        def kept(start: float, end: float) -> list[_Slot]:
-            return [slots[at]._replace(beats=span.beats) for at, span in spans_between(self.progression, start, end)]
-
-        new = [_Slot(*span, styled=mark) for span, mark in zip(spans, styled, strict=True)]
-        return self._with_slots([*kept(0, start), *new, *kept(end, self.progression.beats)])
-
     def after(self, piece: Progression) -> "Draft":
         """A piece and then this take, at the take's tempo and in its arrangement."""
         take, shift, bars = self.progression, len(piece.spans), len(piece.bar_lines) - 1
-        changes = piece.key_changes
-        if take.key and take.key != piece.key_at(piece.beats):
-            changes = (*changes, (piece.beats, take.key))
-        whole = replace(
-            take,
-            spans=piece.spans + take.spans,
-            key=piece.key,
-            key_changes=changes,
-            bar_lengths=tuple(end - start for start, end in pairwise(piece.bar_lines)),
-        )
-        energies = self.arrangement.energies(take)
-        arrangement = replace(
-            self.arrangement,
-            tops=tuple((index + shift, top) for index, top in self.arrangement.tops),
-            bar_energies=(energies[0],) * bars + energies,
-        )
-        return Draft(whole, arrangement)
+        whole = replace(piece.then(take), title=take.title, meter=take.meter, tempo=take.tempo)
+        tops = tuple((index + shift, top) for index, top in self.arrangement.tops)
+        joined = Draft(whole, replace(self.arrangement, tops=tops))
+        return joined.with_bar_energies([*[None] * bars, *self.arrangement.energies(take)])
 
     def to_dict(self) -> Document:
         stored = _Stored(self.progression.to_dict(), self.arrangement, sorted(self.locked), sorted(self.styled))
@@ -148,13 +144,11 @@ class Draft:
         progression = Progression.from_dict(stored.progression)
         return cls(progression, stored.arrangement, frozenset(stored.locked), frozenset(stored.styled))
 
-    def _slots(self) -> list[_Slot]:
+    def slots(self) -> list[Slot]:
         tops = dict(self.arrangement.tops)
-        return [
-            _Slot(*span, tops.get(index), index in self.styled) for index, span in enumerate(self.progression.spans)
-        ]
+        return [Slot(*span, tops.get(index), index in self.styled) for index, span in enumerate(self.progression.spans)]
 
-    def _with_slots(self, slots: Iterable[_Slot]) -> "Draft":
+    def with_slots(self, slots: Iterable[Slot]) -> "Draft":
         kept = [slot for slot in slots if slot.beats > BEAT_TOLERANCE]
         tops = tuple((index, slot.top) for index, slot in enumerate(kept) if slot.top is not None)
         return replace(
@@ -165,17 +159,15 @@ class Draft:
         )
 
 
-def spans_between(progression: Progression, start: float, end: float) -> list[tuple[int, Span]]:
-    """The spans that sound between two beats, cut to them, each with its index."""
-    edges = pairwise(progression.starts)
-    cut = (Span(span.chord, min(b, end) - max(a, start)) for span, (a, b) in zip(progression.spans, edges, strict=True))
-    return [(index, span) for index, span in enumerate(cut) if span.beats > BEAT_TOLERANCE]
-
-
 def up_to_last_chord(piece: Progression) -> Progression:
-    """Ready to be continued or reworked: closing silence is dropped, and the last chord lasts to the bar line."""
-    last = max(index for index, span in enumerate(piece.spans) if span.chord)
+    """Ready to be continued or reworked: closing silence is dropped, and the last span lasts to the bar line."""
+    if not piece.chords:
+        raise MusicError("This piece is a tune with no chords yet. Harmonise it first.")
+    sung_until = max((note.start for note in piece.melody), default=0)
+    last = max(index for index, span in enumerate(piece.spans) if span.chord or piece.starts[index] <= sung_until)
     cut = replace(piece, spans=piece.spans[: last + 1])
     filled = Span(cut.spans[-1].chord, cut.bar_lines[-1] - cut.starts[-2])
     changes = tuple(change for change in piece.key_changes if change[0] < cut.beats)
-    return replace(cut, spans=(*cut.spans[:-1], filled), key_changes=changes)
+    whole = replace(cut, spans=(*cut.spans[:-1], filled), key_changes=changes)
+    within = piece.between(0, whole.beats)
+    return replace(whole, sections=within.sections, melody=within.melody)

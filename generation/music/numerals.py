@@ -17,7 +17,7 @@ from .harte import parse_harte
 from .keys import Key
 from .notes import Degree, Note, accidentals, alteration, fifths_for
 from .suffixes import parse_suffix, to_suffix
-from .symbols import MAX_SYMBOL_LENGTH, parse_symbol, plain_signs
+from .symbols import MAX_SYMBOL_LENGTH, parse_symbol, plain_signs, to_symbol
 
 _ROMANS = ("I", "II", "III", "IV", "V", "VI", "VII")
 _STEP = r"(bb?|##?|)(VII|VI|V|IV|III|II|I|vii|vi|v|iv|iii|ii|i)"
@@ -113,6 +113,32 @@ def to_numeral(chord: Chord | None, key: Key, following: Chord | None = None) ->
         bass = Degree.from_fifths(fifths_for(chord.bass_pitch_class - key.tonic.pitch_class, -5))
     raised = (Degree(bass.number).semitones + key.tonic.pitch_class) % 12 in replace(chord, bass=0).pitch_classes
     return f"{numeral}/{_sign(key, bass, raised)}{bass.number}"
+
+
+def in_words(chord: Chord | None, key: Key, following: Chord | None = None) -> str:
+    """What a chord's numeral says, for someone who does not read them.
+
+    >>> in_words(parse_symbol("C7/E"), Key.parse("C major"), parse_symbol("F"))
+    'Leads to F, the chord on step 4 of C major. E is in the bass.'
+    """
+    if chord is None:
+        return "No chord is played here."
+    if goal := _tonicised(chord, key, following):
+        target = parse_numeral(goal, key)
+        words = f"Leads to {to_symbol(target)}, the chord on step {_step_name(target, key)} of {key}."
+    elif chord.root.pitch_class == key.tonic.pitch_class and key.contains(chord):
+        words = f"The home chord of {key}."
+    else:
+        outside = "" if key.contains(chord) else ", with notes from outside the key"
+        words = f"The chord on step {_step_name(chord, key)} of {key}{outside}."
+    return words + f" {chord.bass_note.plain()} is in the bass." * bool(chord.bass)
+
+
+def _step_name(chord: Chord, key: Key) -> str:
+    fifths = key.root_fifths(chord)
+    number = Degree.from_fifths(fifths).number
+    alter = (key.tonic.fifths + fifths - key.scale[number - 1].fifths) // 7
+    return f"{number}{' (raised)' if alter > 0 else ' (lowered)' if alter < 0 else ''}"
 
 
 def _roman(key: Key, fifths: int, lower: bool) -> str:

@@ -1,15 +1,16 @@
 """Reads a request in plain words, such as "8 bars, high energy, fairly complex, D major", into composer settings."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .briefs import IMPLIED
+from .characters import GENRES, MOODS
 from .errors import MusicError, quoted
+from .grooves import GROOVES
 from .keys import Key
 from .progression import Meter
-from .prompts import GENRES, GROOVES, MOODS
+from .song_forms import WHOLE_SONG, parse_form
 from .symbols import plain_signs
 
 MAX_LENGTH = 500
@@ -31,7 +32,22 @@ _LEVELS = {
     "medium": "medium|mid|moderate|average|some",
     "high": "high(?:er)?|hi|more|lots of|a lot of|full|max(?:imum)?",
 }
-_NOT = r"(?:not|no|never|nothing|without|non|avoid|less)(?:[ -](?:too|very|so|that|any|an?))?"
+_NOT = (
+    r"(?:(?:do ?n['’]?t|do not|never|not) (?:really )?(?:want|need|like|add|use|include|put in|give me|make it|have)"
+    r"(?: it(?: to be)?)?|no need for|leave out|take out|get rid of|hold the|lose the|drop the|skip|minus|sans"
+    r"|not|no|never|nothing|without|non|avoid|less)(?:[ -](?:too|very|so|that|any|an?|the))?"
+)
+_MODE = "major|minor|dorian|mixolydian"
+_SECTION = (
+    "intro|verse|pre[ -]?chorus|post[ -]?chorus|chorus|hook|refrain|bridge|middle[ -](?:8|eight)|solo|interlude|outro"
+    "|coda"
+)
+_PART = (
+    rf"(?:\d+[ -]?bars? (?:of )?)?(?:{_SECTION})(?: [1-3](?![\w/]|[ -]?bars?| takes?))?"
+    r"(?: ?[:=] ?\d+(?: bars?)?| \(\d+(?: bars?)?\)| \d+[ -]?bars?| (?:4|8|12|16|24|32)(?![\d/]| ?bpm| takes?))?"
+    r"(?: ?[x×] ?\d+| twice)?"
+)
+_THEN = r"(?: ?(?:[,;>→|/]|->) ?| [-–—] | )(?:(?:and|then|an?|the) )*"
 _SOMEWHAT = r"(?:moderately|slightly|somewhat|mildly|a (?:little )?bit|a little)"
 _VERY = r"(?:very|fairly|quite|really|pretty|rather|more|super|extremely|highly)"
 _ADJECTIVES = {
@@ -46,7 +62,8 @@ _SYNONYMS: Mapping[str, Mapping[str, str]] = {
         "jazz": "jazzy|be-?bop",
         "pop": "poppy",
         "rock": "indie|punk",
-        "soul": "neo[ -]?soul|soulful|r ?& ?b|rnb|gospel|funky?|motown",
+        "soul": "neo[ -]?soul|soulful|r ?& ?b|rnb|motown",
+        "hip-hop": "hip ?hop|lo-?fi|boom[ -]?bap|rap",
         "latin": "brazilian",
         "blues": "bluesy",
         "folk": "folky|celtic",
@@ -63,8 +80,10 @@ _SYNONYMS: Mapping[str, Mapping[str, str]] = {
     },
     "groove": {
         "sustained": "pads?|held chords|block chords|ambient",
-        "hip-hop": "hip ?hop|lo-?fi|boom[ -]?bap|trap",
-        "swing": "swung|swinging|shuffle",
+        "hip-hop": "hip ?hop|lo-?fi|boom[ -]?bap",
+        "trap": "drill",
+        "funk": "funky",
+        "swing": "swung|swinging",
         "bossa": "bossa[ -]?nova|samba",
         "arpeggio": "arpeggios|arpeggiated|arps?|broken chords",
     },
@@ -78,20 +97,25 @@ _FIXED: tuple[tuple[str, Settings], ...] = (
     ("safe|predictable|conventional|familiar", {"adventure": 20}),
     ("common time|in four", {"meter": "4/4"}),
     ("in three", {"meter": "3/4"}),
-    ("major", {"mode": "major"}),
-    ("minor", {"mode": "minor"}),
+    *((mode, {"mode": mode}) for mode in _MODE.split("|")),
 )
-_PACES = {"slow(?:ly)?|ballad": 68, "mid[ -]?tempo|medium tempo": 104, "fast|quick|up[ -]?tempo": 148}
+_PACES = {"slow(?:ly)?": 68, "mid[ -]?tempo|medium tempo": 104, "fast|quick|up[ -]?tempo": 148}
 _FILLER = (
     "a an and or but the in of on at to with for it its that is i me my we want would like need please give make write "
     "generate create compose something some chord chords progression song piece tune music key feel groove mood style "
-    "genre vibe time meter tempo ending long very fairly quite really"
+    "genre vibe time meter tempo ending long very fairly quite really form structure beat then"
 )
 
 
 class Phrase(NamedTuple):
     words: str
     settings: Settings
+
+
+class _Found(NamedTuple):
+    vague: bool
+    start: int
+    phrase: Phrase
 
 
 @dataclass
@@ -107,29 +131,35 @@ class Understanding:
 class _Rule(NamedTuple):
     pattern: re.Pattern[str]
     read: Callable[[re.Match[str]], Settings]
+    # Such as "slow", which gives way to "60 bpm" without complaint.
+    vague: bool = False
 
 
 def understand(text: str) -> Understanding:
-    """understand("a slow waltz in F minor").settings["meter"] == "3/4" """
+    """Only what the words say: `Brief.filled` adds what that implies.
+
+    >>> understand("a slow waltz in F minor").settings
+    {'groove': 'waltz', 'tonic': 'F', 'mode': 'minor', 'tempo': 68}
+    """
     if len(text) > MAX_LENGTH:
         raise MusicError(f"Describe it in at most {MAX_LENGTH} characters.")
     rest = " ".join(plain_signs(re.sub("([¼-¾])", r" \1", text)).replace("_", " ").split())
-    found: list[tuple[int, Phrase]] = []
+    found: list[_Found] = []
     result = Understanding()
-    for pattern, read in _RULES:
+    for pattern, read, vague in _RULES:
         for match in list(pattern.finditer(rest)):
             try:
-                found.append((match.start(), Phrase(match[0], read(match))))
+                found.append(_Found(vague, match.start(), Phrase(match[0], read(match))))
             except MusicError as error:
                 result.problems.append(str(error))
             rest = rest[: match.start()] + "," * len(match[0]) + rest[match.end() :]
-    for _, phrase in sorted(found, key=lambda item: item[0]):
-        _take(phrase, result)
-    for _, settings in result.phrases:
-        for implied in [IMPLIED.get(setting, {}) for setting in settings.items()]:
-            open_settings = {name: value for name, value in implied.items() if name not in result.settings}
-            settings |= open_settings
-            result.settings |= open_settings
+    for vague, _, phrase in sorted(found, key=lambda each: each[:2]):
+        if not (vague and phrase.settings.keys() & result.settings.keys()):
+            _take(phrase, result)
+        elif "tonic" in phrase.settings:
+            result.ignored.append(phrase.words)
+    if result.settings.get("form", WHOLE_SONG) != WHOLE_SONG and "measures" in result.settings:
+        _settle_length(result)
     result.ignored += [word for word in re.findall(r"\w[\w#'/-]*", rest) if word.lower() not in _FILLER.split()]
     return result
 
@@ -146,6 +176,24 @@ def _take(phrase: Phrase, result: Understanding) -> None:
         result.ignored.append(phrase.words)
 
 
+def _settle_length(result: Understanding) -> None:
+    """A lone section takes the number of bars. A form of several has its own."""
+    parts, bars = parse_form(str(result.settings["form"])), result.settings.pop("measures")
+    if len(parts) == 1:
+        result.settings["form"] = f"{parts[0].name}:{bars}"
+    elif bars != sum(part.bars for part in parts):
+        result.problems.append(f"The form sets the length, so {bars} bars was not used. Write lengths like “verse:16”.")
+        result.phrases = [phrase for phrase in result.phrases if "measures" not in phrase.settings]
+
+
+def _form(text: str) -> Settings:
+    if text.lower() == "solo":
+        return {}
+    named = re.sub(_SECTION, lambda match: match[0].capitalize(), text.lower())
+    parse_form(named)
+    return {"form": named}
+
+
 def _number(text: str) -> int:
     if text[0].isdigit():
         if not re.fullmatch(r"\d{1,18}(?:[.,]0{1,2})?", text):
@@ -159,16 +207,16 @@ def _key(text: str) -> Settings:
     return {"tonic": str(key.tonic), "mode": key.mode}
 
 
-def _rule(pattern: str, read: Callable[[re.Match[str]], Settings] | Settings) -> _Rule:
+def _rule(pattern: str, read: Callable[[re.Match[str]], Settings] | Settings, vague: bool = False) -> _Rule:
     whole_words = re.compile(rf"(?<![\w#/])(?:{pattern})(?![\w#/])", re.IGNORECASE)
-    return _Rule(whole_words, read if callable(read) else lambda _: dict(read))
+    return _Rule(whole_words, read if callable(read) else lambda _: dict(read), vague)
 
 
 def _counted(name: str, pattern: str) -> _Rule:
     return _rule(pattern.replace("N", _NUMBER), lambda match: {name: _number(match[1])})
 
 
-def _choice_words(name: str, choices: tuple[str, ...]) -> Iterator[tuple[str, Settings]]:
+def _choice_words(name: str, choices: Iterable[str]) -> Iterator[tuple[str, Settings]]:
     for choice in choices:
         yield "|".join(filter(None, (_SYNONYMS[name].get(choice), choice))), {name: choice}
 
@@ -176,6 +224,19 @@ def _choice_words(name: str, choices: tuple[str, ...]) -> Iterator[tuple[str, Se
 def _rules() -> Iterator[_Rule]:
     """Longer phrases come before the words in them, since each match uses its words up."""
     yield _rule(r"(\d+ ?/ ?\d+)", lambda match: {"meter": str(Meter.parse(match[1]))})
+    yield _rule(rf"{_NOT} (?:{_SECTION})", {})
+    yield _rule(rf"songs? with an? (?:{_SECTION})(?!{_THEN}{_PART})", {"form": WHOLE_SONG})
+    yield _rule(r"verse[-/]chorus(?:[-/]bridge)?(?![-/])", lambda match: {"form": match[0].lower().replace("/", "-")})
+    yield _rule(
+        rf"(?:{_SECTION})(?:-(?:{_SECTION}))+",
+        lambda match: _form(re.sub("(?i)(?<!pre)(?<!post)(?<!middle)-", " ", match[0])),
+    )
+    yield _rule(rf"{_PART}(?:{_THEN}{_PART})*", lambda match: _form(match[0]))
+    yield _rule(r"(?-i:A[A-D]{2,7})|aaba|abac|aabb|abab", lambda match: {"form": match[0].upper()})
+    yield _rule(r"(?:12|twelve)[ -]?bar (?:blues )?form", {"form": "twelve-bar"})
+    yield _rule(
+        r"(?<!my )(?<!this )(?<!our )(?:(?:whole|full|complete|entire) )?song", {"form": WHOLE_SONG}, vague=True
+    )
     for name, label in (("measures", "bars|measures|length"), ("tempo", "tempo|bpm"), ("takes", "takes")):
         yield _counted(name, rf"(?:{label}) ?[:=] ?N(?: ?bpm| bars)?")
     yield _counted("measures", "N[ -]?(?:bars?|measures?)")
@@ -184,8 +245,11 @@ def _rules() -> Iterator[_Rule]:
     yield _counted("takes", "N (?:takes?|ideas?|options?|versions?)")
     yield _counted("seed", rf"seed{_IS}N")
 
-    yield _rule(r"(?-i:a) (major|minor) (?:key|scale|mode)", lambda match: {"mode": match[1].lower()})
-    yield _rule(rf"({_TONIC}[ -]?(?:major|minor|maj|min))(?! (?:sevenths?|7))", lambda match: _key(match[1]))
+    yield _rule(
+        rf"(?-i:a) ({_MODE}) (?:key|scale|mode)|(?<!in )(?-i:a) (dorian|mixolydian)",
+        lambda match: {"mode": (match[1] or match[2]).lower()},
+    )
+    yield _rule(rf"({_TONIC}[ -]?(?:{_MODE}|maj|min))(?! (?:sevenths?|7))", lambda match: _key(match[1]))
     yield _rule(r"(?-i:[A-G][b#]?m|[b-g][b#]?m)", lambda match: _key(match[0]))
     # "In a" is far more often an article than the key of A.
     tonic = rf"(?:in|key{_IS}) ?(?!(?-i:a) (?!flat|sharp)\w)({_TONIC})"
@@ -209,13 +273,18 @@ def _rules() -> Iterator[_Rule]:
 
     grooves = list(_choice_words("groove", GROOVES))
     named = [*_FIXED, *_choice_words("genre", GENRES), *_choice_words("mood", MOODS), *grooves]
-    named += [(words, {"tempo": tempo}) for words, tempo in _PACES.items()]
+    paces: list[tuple[str, Settings]] = [(words, {"tempo": tempo}) for words, tempo in _PACES.items()]
     # "Not jazz" asks for nothing that the form can say, and above all not for jazz.
-    yield _rule(rf"{_NOT}[ -](?:{'|'.join(words for words, _ in named)})", {})
+    yield _rule(rf"{_NOT}[ -](?:{'|'.join(words for words, _ in [*named, *paces])})", {})
     for words, settings in grooves:
         yield _rule(rf"(?:{words}) (?:groove|feel|rhythm|beat)|groove ?[:=] ?(?:{words})", settings)
     for words, settings in named:
         yield _rule(words, settings)
+    for words, settings in paces:
+        yield _rule(words, settings, vague=True)
+    # A note name that stands alone, as in "Eb soul". "A" is the article at the start of a sentence.
+    alone = r"[a-g](?:[b#]|[ -](?:flat|sharp))|(?-i:[B-G]|(?<=[\w,] )A)"
+    yield _rule(rf"(?<![&'’-])(?:{alone})(?![&'’-])", lambda match: {"tonic": _key(match[0])["tonic"]}, vague=True)
 
 
 def _without_tracks(match: re.Match[str]) -> Settings:

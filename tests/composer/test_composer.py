@@ -2,13 +2,12 @@ import io
 
 import mido
 import pytest
+from django.test import Client
 from django.urls import reverse
 
-from generation.composer.forms.prompt import form_values
 from generation.composer.models import Composition, Take
 from generation.library.models import Piece
 from generation.library.services import save_progression
-from generation.music.briefs import Brief
 from generation.music.charts import read_chart
 from tests.styles.made import make_style
 
@@ -19,8 +18,7 @@ def client(client_for, alice):
 
 
 def ask(client, **values):
-    form = {name: value for name, value in (form_values(Brief()) | {"seed": 1} | values).items() if value is not None}
-    return client.post(reverse("composer_generate"), form)
+    return client.post(reverse("composer_generate"), {"seed": 1} | values)
 
 
 @pytest.fixture
@@ -46,6 +44,10 @@ def edit(client):
     return send
 
 
+def regenerate(client, take, **values):
+    return client.post(f"{take['url']}regenerate/", {"revision": take["revision"], **values})
+
+
 def bars(take):
     return [[(cell["symbol"], cell["start"]) for cell in bar["cells"]] for bar in take["score"]["bars"]]
 
@@ -56,10 +58,10 @@ def markers(response):
 
 
 def test_the_form_gives_distinct_takes_as_asked_and_they_stay_in_the_history(client, generate):
-    state = generate(tonic="Eb", mode="minor", meter="6/8", measures=5, tempo=72, genre="folk", drums=True)
+    state = generate(tonic="Eb", mode="minor", meter="6/8", measures=5, tempo=72, genre="folk", bass=False)
     score = state["take"]["score"]
     assert (score["key"], score["meter"], score["tempo"], len(score["bars"])) == ("Eb minor", "6/8", 72, 5)
-    assert {note[4] for note in score["notes"]} == {"chords", "drums"}
+    assert {"drums", "bass"} & {note[4] for note in score["notes"]} == {"drums"}
     assert len({tuple(take["opening"]) for take in state["takes"]}) == 4
     assert "Folk in Eb minor" in client.get(reverse("composer_history")).text
     assert client.get(state["url"]).context["form"]["meter"].value() == "6/8"
@@ -70,7 +72,9 @@ def test_a_seed_gives_the_same_takes_again(generate):
     assert first == again != other
 
 
-@pytest.mark.parametrize(("field", "value"), [("measures", 65), ("tempo", "nan"), ("style", 999), ("meter", "4/5")])
+@pytest.mark.parametrize(
+    ("field", "value"), [("measures", 257), ("form", "verse:0"), ("tempo", "nan"), ("style", 999), ("meter", "4/5")]
+)
 def test_a_bad_value_is_named_and_nothing_is_made(client, field, value):
     response = ask(client, **{field: value})
     assert (response.status_code, response.json()["field"]) == (400, field)
@@ -78,9 +82,9 @@ def test_a_bad_value_is_named_and_nothing_is_made(client, field, value):
 
 
 def test_words_that_the_form_would_refuse_are_explained(client):
-    answer = client.post(reverse("composer_words"), {"words": "100 bars of 11/8, calm, in Gb major"}).json()
+    answer = client.post(reverse("composer_words"), {"words": "300 bars of 11/8, calm, in Gb major"}).json()
     assert answer["settings"] == {"energy": "low", "tonic": "Gb", "mode": "major"}
-    assert "from 1 to 64" in answer["problems"][0] and "11/8" in answer["problems"][1]
+    assert "from 1 to 256" in answer["problems"][0] and "11/8" in answer["problems"][1]
 
 
 def test_a_continuation_takes_after_its_piece_and_can_be_kept_with_it(client, alice, generate, edit):
@@ -110,12 +114,11 @@ def styled_symbols(client, state):
     return [cell["symbol"] for take, cell in cells if take["spans"][cell["index"]]["styled"]]
 
 
-def test_a_style_is_heard_and_marked_unless_the_threshold_shuts_it_out(client, alice, generate):
+def test_a_style_is_heard_and_marked_and_its_passage_gets_through_a_threshold(client, alice, generate):
     settings = {"style": make_style(alice).pk, "strength": "strong", "complexity": "low", "takes": 8}
     marked = styled_symbols(client, generate(**settings))
     assert sum("m7b5" in symbol for symbol in marked) >= max(4, len(marked) / 2)
-    shut_out = generate(**settings, threshold=20)
-    assert not styled_symbols(client, shut_out) and "m7b5" not in str(shut_out["takes"])
+    assert "m7b5" in str(styled_symbols(client, generate(**settings, threshold=20)))
 
 
 def test_a_style_that_is_withdrawn_is_no_longer_used(client, bob, generate, run_jobs):
@@ -123,7 +126,7 @@ def test_a_style_that_is_withdrawn_is_no_longer_used(client, bob, generate, run_
     take, waiting = generate(style=style.pk)["take"], ask(client, style=style.pk).json()
     style.visibility = "private"
     style.save()
-    client.post(f"{take['url']}regenerate/")
+    regenerate(client, take)
     run_jobs()
     assert "no longer yours to use" in client.get(f"{waiting['url']}state/").json()["job"]["message"]
     after = client.get(take["url"]).json()
@@ -175,18 +178,17 @@ def test_an_edit_from_a_stale_page_is_refused_with_the_current_take(take, edit):
 
 def test_regenerating_keeps_locked_bars_and_their_energy(client, generate, edit, run_jobs):
     take = generate(energy="low", takes=1)["take"]
-    edit(edit(take, "lock", first=0, last=3, locked=True), "rearrange", energy="high")
-    client.post(f"{take['url']}regenerate/")
+    regenerate(client, edit(edit(take, "lock", first=0, last=3, locked=True), "rearrange", energy="high"))
     run_jobs()
     after = client.get(take["url"]).json()
     assert bars(after)[:4] == bars(take)[:4] and bars(after)[4:] != bars(take)[4:]
-    middle = after["score"]["bars"][4]["start"]
-    assert min(note[0] for note in after["score"]["notes"] if note[4] == "arpeggio") >= middle
+    draft = Take.objects.get().draft
+    assert draft.arrangement.energies(draft.progression) == ("low",) * 4 + ("high",) * 4
     assert bars(edit(after, "undo")) == bars(take)
 
 
 def test_regenerating_never_overwrites_an_edit_made_meanwhile(client, take, edit, run_jobs):
-    job = client.post(f"{take['url']}regenerate/").json()["job"]
+    job = regenerate(client, take).json()["job"]
     typed = edit(take, "type", index=0, text="F#7")
     run_jobs()
     assert "edited" in client.get(reverse("job", args=[job])).json()["message"]
@@ -200,14 +202,17 @@ def test_alternatives_are_other_chords_with_pitches_to_hear(client, take):
     assert all(len(chord["pitches"]) >= 4 and chord["numeral"] for chord in chords)
 
 
-@pytest.mark.parametrize(
-    ("extension", "start"), [("mid", b"MThd"), ("wav", b"RIFF"), ("musicxml", b"<?xml"), ("txt", b"Title: <i>")]
-)
+@pytest.mark.parametrize(("extension", "start"), [("mid", b"MThd"), ("musicxml", b"<?xml"), ("txt", b"Title: <i>")])
 def test_every_format_downloads_under_any_title(client, take, edit, extension, start):
     edit(take, "rearrange", title='<i>"Für"\r\n../🎹')
     response = client.get(f"{take['url']}download.{extension}")
     assert response.content.startswith(start) and response["Content-Disposition"].endswith(f"take%201.{extension}")
     assert "<i>" not in client.get(reverse("composer_history")).text
+
+
+def test_a_wav_is_as_long_as_the_take(client, generate):
+    take = generate(measures=2, tempo=120, takes=1)["take"]
+    assert int(client.get(f"{take['url']}download.wav")["Content-Length"]) > 4 * 44_100 * 4
 
 
 def test_deleting_a_composition_deletes_its_takes(client, generate):
@@ -219,3 +224,95 @@ def test_a_page_opened_while_the_job_waits_is_told_to_follow_it(client):
     answer = ask(client).json()
     state = client.get(answer["url"]).context["state"]
     assert (state["job"]["id"], state["job"]["state"], state["take"]) == (answer["job"], "queued", None)
+
+
+def chords_of(take, place):
+    section = take["sections"][place]
+    return [[symbol for symbol, _ in bar] for bar in bars(take)[section["first"] : section["last"] + 1]]
+
+
+def test_regenerating_from_a_stale_page_is_refused_with_the_current_locks(client, take, edit):
+    edit(take, "lock", first=0, last=1, locked=True)
+    refused = regenerate(client, take)
+    assert (refused.status_code, refused.json()["take"]["locked"]) == (409, [0, 1])
+
+
+def test_history_lists_every_take_as_it_now_is_and_opens_the_edited_one(client, alice, generate, edit):
+    third = client.get(generate()["takes"][2]["url"]).json()
+    edit(third, "rearrange", title="The keeper")
+    generate(piece=save_progression(alice, read_chart("C F G " * 26 + "C"), "Long").pk, rework="")
+    page = client.get(reverse("composer_history")).text
+    assert "79 bars" in page and f"?take={third['id']}" in page and "The keeper" in page
+    assert client.get(Composition.objects.last().get_absolute_url()).context["state"]["take"]["id"] == third["id"]
+
+
+def test_a_reloaded_page_holds_on_to_what_was_set_by_hand_and_not_to_the_old_words(client, generate):
+    url = generate(words="a sad waltz in F minor", complexity="high")["url"]
+    by_hand = client.get(url).context["prompt"]["byHand"]
+    assert by_hand == {"complexity": "high"}
+    values = client.post(reverse("composer_words"), {"words": "soul in Eb", **by_hand}).json()["values"]
+    assert [values[name] for name in ("tonic", "mode", "meter", "mood", "groove")] == ["Eb", "major", "4/4", "", "soul"]
+
+
+def test_words_about_key_meter_and_tempo_count_with_a_piece_too(client, alice, generate):
+    piece = save_progression(alice, read_chart("Key: A major\nTempo: 88\n| A | F#m | D | E7 |"), "Mine")
+    score = generate(piece=piece.pk, words="in Bb, 3/4, 120 bpm")["take"]["score"]
+    assert (score["key"], score["meter"], score["tempo"]) == ("Bb major", "3/4", 120)
+    assert generate(piece=piece.pk, words="in Bb", rework="")["take"]["opening"] == ["Bb", "Gm", "Eb", "F7"]
+    assert "keep their meter" in ask(client, piece=piece.pk, words="3/4", rework="").json()["error"]
+
+
+def test_a_song_is_edited_section_by_section(client, generate, edit, run_jobs):
+    take = generate(words="verse, chorus, verse, chorus", takes=1)["take"]
+    take = edit(edit(take, "transpose-section", place=2, semitones=2), "type", index=0, text="bVI")
+    assert (chords_of(take, 0)[0][0], chords_of(take, 2)[0][0]) == ("Ab", "Bb")
+    assert [change["key"] for change in take["score"]["keys"]] == ["D major", "C major"]
+
+    take = edit(edit(take, "add-section", place=2, name="Bridge", bars=6), "resize-section", place=0, bars=10)
+    assert [(each["name"], each["last"] - each["first"] + 1) for each in take["sections"]] == [
+        ("Verse", 10), ("Chorus", 8), ("Verse", 10), ("Bridge", 6), ("Chorus", 8)
+    ]  # fmt: skip
+    assert "N.C." not in str(bars(take))
+
+    regenerate(client, take, place=4)
+    run_jobs()
+    after = client.get(take["url"]).json()
+    assert [chords_of(after, place) == chords_of(take, place) for place in range(5)] == [True, False, True, True, False]
+    assert chords_of(after, 1)[:6] == chords_of(after, 4)[:6]
+    assert "at most 256" in edit(
+        edit(edit(edit(after, "resize-section", place=0, bars=64), "resize-section", place=3, bars=64), "undo"),
+        "resize-section", place=1, bars=64,
+    )["error"]  # fmt: skip
+
+
+def test_a_bridge_is_written_into_a_song_before_its_last_chorus(alice, generate):
+    verse, chorus = "[Verse]\n| G | Em | C | D |\n", "[Chorus]\n| C | D | G | G |\n"
+    piece = save_progression(alice, read_chart("Key: G\n" + (verse + chorus) * 2 + chorus), "Mine")
+    state = generate(piece=piece.pk, words="Write a bridge for my song")
+    take = state["take"]
+    assert [each["name"] for each in take["sections"]] == ["Verse", "Chorus", "Verse", "Chorus", "Bridge", "Chorus"]
+    assert chords_of(take, 5) == [["C"], ["D"], ["G"], ["G"]] and take["free"] == 8
+    assert len({tuple(each["opening"]) for each in state["takes"]}) == 4
+
+
+def test_the_band_is_changed_and_kept(take, edit):
+    changed = edit(edit(take, "reseat", keys="organ", kit=""), "reseat", level_bass=50, hear_bass="true")
+    parts = {part["name"]: part for part in changed["score"]["parts"]}
+    assert (changed["settings"]["keys"], parts["bass"]["level"], "drums" in parts) == ("organ", 50, False)
+
+
+def test_a_visitor_writes_edits_and_downloads_takes_and_keeps_them_on_signing_in(bob):
+    visitor = Client()
+    take = visitor.post(reverse("composer_try"), {"words": "a pop song in D"}).json()["state"]["take"]
+    take = regenerate(visitor, take, place=1).json()
+    take = visitor.post(
+        f"{take['url']}edit/", {"action": "type", "index": 0, "text": "F#7", "revision": take["revision"]}
+    ).json()
+    assert "F#7" in markers(visitor.get(f"{take['url']}download.mid")) and not Take.objects.exists()
+    assert visitor.get(reverse("composer")).context["state"]["take"]["score"] == take["score"]
+    assert Client().get(take["url"]).status_code == 404
+    assert "at most 80 bars" in visitor.post(reverse("composer_try"), {"measures": 81}).json()["error"]
+
+    visitor.force_login(bob)
+    assert visitor.get(reverse("composer"), follow=True).context["state"]["take"]["score"] == take["score"]
+    assert visitor.get(reverse("composer")).status_code == 200 and Composition.objects.get().owner == bob

@@ -134,7 +134,11 @@ def test_the_command_continues_a_chart_in_its_key_and_meter(tmp_path):
     ("arguments", "cause"),
     [
         (["--key=H", "--measures=4"], "Cannot read the key"),
-        (["--key=C", "--measures=65"], "from 1 to 64"),
+        (["--key=C", "--measures=257"], "from 1 to 256"),
+        (["--key=C"], "Give a length"),
+        (["--key=C", "--measures=8", "--form=AABA"], "not both"),
+        (["--key=C", "--form=verse:eight"], "Cannot read “verse:eight”"),
+        (["--key=C", "--form=verse:64 x5"], "320 bars, and a song may have at most 256"),
         (["--measures=4"], "Give a key"),
         (["--measures=4", "--from=missing.mid"], "missing.mid"),
     ],

@@ -1,5 +1,6 @@
 import pytest
 
+from generation.music.briefs import Brief
 from generation.music.errors import MusicError
 from generation.music.words import understand
 
@@ -33,11 +34,11 @@ def test_one_request_however_it_is_typed(text):
         ("in a minor key", {"mode": "minor"}),
         ("I am in a hopeful mood", {"mood": "hopeful"}),
         ("thirty-two measures of 6/8 at 72", {"measures": 32, "meter": "6/8", "tempo": 72}),
-        ("a slow waltz", {"tempo": 68, "groove": "waltz", "meter": "3/4"}),
+        ("a slow waltz", {"tempo": 68, "groove": "waltz"}),
         ("waltz in 6/8", {"groove": "waltz", "meter": "6/8"}),
-        ("12-bar blues", {"measures": 12, "genre": "blues", "groove": "swing"}),
+        ("12-bar blues", {"measures": 12, "genre": "blues"}),
         ("jazz with a hip hop beat", {"genre": "jazz", "groove": "hip-hop"}),
-        ("soul groove", {"groove": "soul", "genre": "soul"}),
+        ("soul groove", {"groove": "soul"}),
         ("not too complex, slightly energetic", {"complexity": "low", "energy": "medium"}),
         ("not too much energy", {"energy": "low"}),
         ("with major sevenths", {"complexity": "medium"}),
@@ -45,10 +46,47 @@ def test_one_request_however_it_is_typed(text):
         ("without bass or drums", {"bass": False, "drums": False}),
         ("a loop, seed 7, 2 takes, 96bpm", {"ending": "loop", "seed": 7, "takes": 2, "tempo": 96}),
         ("open ending", {"ending": "open"}),
+        ("I don't want drums", {"drums": False}),
+        ("I don’t need any bass or drums", {"bass": False, "drums": False}),
+        ("leave out the drums", {"drums": False}),
+        ("slow ballad at 60 bpm", {"groove": "ballad", "tempo": 60}),
+        ("Eb soul", {"tonic": "Eb", "genre": "soul"}),
+        ("soul, F#", {"tonic": "F#", "genre": "soul"}),
+        ("G country", {"tonic": "G", "genre": "country"}),
+        ("A sad R&B loop", {"mood": "sad", "genre": "soul", "ending": "loop"}),
+        ("dark trap beat", {"mood": "dark", "groove": "trap"}),
+        ("funk in E dorian", {"groove": "funk", "tonic": "E", "mode": "dorian"}),
+        ("a mixolydian vamp", {"mode": "mixolydian", "ending": "loop"}),
+        ("in a dorian", {"tonic": "A", "mode": "dorian"}),
+        ("a pop song with a bridge", {"genre": "pop", "form": "song"}),
+        ("a 64-bar rock song", {"measures": 64, "genre": "rock", "form": "song"}),
+        ("Write a bridge for my song", {"form": "Bridge"}),
+        ("32 bar AABA jazz", {"form": "AABA", "genre": "jazz"}),
+        ("solo piano", {}),
     ],
 )
 def test_phrases(text, settings):
     assert understand(text).settings == settings
+
+
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        ("intro, verse, pre-chorus, chorus, bridge", "Intro:4 Verse:8 Pre-chorus:4 Chorus:8 Bridge:8"),
+        ("A song with an intro, then a 16-bar verse and a chorus x2 in D", "Intro:4 Verse:16 Chorus:8 Chorus:8"),
+        ("VERSE 1 / CHORUS / VERSE 2 / CHORUS at 90 bpm", "Verse:8 Chorus:8 Verse:8 Chorus:8"),
+        ("intro:2 verse:12\npre chorus (2 bars) -> chorus 16", "Intro:2 Verse:12 Pre-chorus:2 Chorus:16"),
+        ("intro-verse-pre-chorus-chorus", "Intro:4 Verse:8 Pre-chorus:4 Chorus:8"),
+        ("verse-chorus form", "Intro:4 Verse:8 Chorus:8 Verse:8 Chorus:8 Outro:4"),
+        ("a chorus in G, 16 bars", "Chorus:16"),
+        ("blues: intro, verse, verse", "Intro:4 Verse:12 Verse:12"),
+        ("a jazz song", "A:8 A:8 B:8 A:8"),
+        ("a 52-bar song", "Intro:4 Verse:8 Chorus:8 Verse:8 Chorus:8 Bridge:8 Chorus:8"),
+    ],
+)
+def test_forms(text, form):
+    understood = understand(text)
+    assert (Brief.filled(**understood.settings).form, understood.problems, understood.ignored) == (form, [], [])
 
 
 def test_what_cannot_be_used_is_shown_back():

@@ -5,20 +5,25 @@ from typing import Any
 
 from django import forms
 
-from generation.core.forms import choices
+from generation.core.band_form import BandForm
+from generation.core.forms import choices, first_error
 from generation.library.models import TITLE_LENGTH
 from generation.music.briefs import TEMPOS
-from generation.music.charts import interpret_chart
+from generation.music.charts import TYPED, interpret_chart
 from generation.music.drafts import SHORTEST_CHORD, Draft
 from generation.music.errors import MusicError
+from generation.music.grooves import GROOVE_CHOICES
 from generation.music.numerals import read_chord
-from generation.music.prompts import GROOVES, LEVELS
+from generation.music.prompts import LEVELS
+from generation.music.repeats import reaching_repeats
 from generation.music.symbols import ambiguity
 
 
 class TakeEdit(forms.Form):
     # How anything ambiguous was read.
     notices: tuple[str, ...] = ()
+    # New bars, whose chords are still to be written.
+    blank: frozenset[int] = frozenset()
 
     def __init__(self, data: Any, draft: Draft) -> None:
         super().__init__(data)
@@ -26,6 +31,9 @@ class TakeEdit(forms.Form):
 
     def apply(self, **values: Any) -> Draft:
         raise NotImplementedError
+
+    def edited(self) -> Draft:
+        return self.apply(**self.cleaned_data)
 
 
 class ChordEdit(TakeEdit):
@@ -36,17 +44,21 @@ class ChordEdit(TakeEdit):
             raise forms.ValidationError("There is no such chord.")
         return index
 
+    def edited(self) -> Draft:
+        return reaching_repeats(self.draft, super().edited())
+
 
 class TypeOver(ChordEdit):
     text = forms.CharField(label="Chord", max_length=200)
 
     def apply(self, **values: Any) -> Draft:
-        text, key = values["text"], self.draft.progression.key
+        music = self.draft.progression
+        text, key = values["text"], music.key_at(music.starts[values["index"]])
         try:
             chords = [read_chord(text, key)]
             self.notices = tuple(filter(None, [ambiguity(text)]))
         except MusicError:
-            typed, self.notices = interpret_chart(text, key)
+            typed, self.notices = interpret_chart(text, key, TYPED)
             chords = [span.chord for span in typed.spans]
         return self.draft.with_chords(values["index"], chords)
 
@@ -92,11 +104,9 @@ class Transpose(TakeEdit):
 class TakeSettings(forms.Form):
     title = forms.CharField(max_length=TITLE_LENGTH)
     tempo = forms.FloatField(min_value=TEMPOS[0], max_value=TEMPOS[1])
-    groove = forms.ChoiceField(choices=choices(GROOVES))
+    groove = forms.ChoiceField(choices=GROOVE_CHOICES)
     energy = forms.ChoiceField(choices=choices(LEVELS), widget=forms.RadioSelect)
     complexity = forms.ChoiceField(choices=choices(LEVELS), widget=forms.RadioSelect)
-    bass = forms.BooleanField(required=False)
-    drums = forms.BooleanField(required=False)
 
 
 class Rearrange(TakeEdit, TakeSettings):
@@ -114,6 +124,15 @@ class Rearrange(TakeEdit, TakeSettings):
         )
 
 
+class Reseat(TakeEdit):
+    """The band's instruments, levels and mutes."""
+
+    def apply(self, **values: Any) -> Draft:
+        if not (band := BandForm(self.data)).is_valid():
+            raise MusicError(first_error(band))
+        return replace(self.draft, arrangement=band.apply(self.draft.arrangement))
+
+
 EDITS: dict[str, type[TakeEdit]] = {
     "type": TypeOver,
     "resize": Resize,
@@ -122,4 +141,5 @@ EDITS: dict[str, type[TakeEdit]] = {
     "lock": Lock,
     "transpose": Transpose,
     "rearrange": Rearrange,
+    "reseat": Reseat,
 }

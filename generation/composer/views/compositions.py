@@ -1,5 +1,8 @@
 """The composer's page and history."""
 
+from contextlib import suppress
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
@@ -8,88 +11,81 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from generation.composer import presenters, services, tasks
+from generation.composer import presenters, trials
 from generation.composer.forms.edits import TakeSettings
-from generation.composer.forms.prompt import ComposeForm, initial_values, read_words
+from generation.composer.forms.prompt import FORM_EXAMPLES, ComposeForm, form_values, read_words, set_by_hand
 from generation.composer.models import Composition, Take
-from generation.core.forms import first_error
-from generation.core.limits import check_rate
-from generation.core.views import member_of, once, owned, refusal
-from generation.library.models import Piece
+from generation.composer.views.prompts import prompt_form, starting_points
+from generation.core.band_form import BandForm
+from generation.core.views import owned
+from generation.music.briefs import Brief
 from generation.music.errors import MusicError
 from generation.music.export.formats import FORMATS
-from generation.styles import access
+from generation.music.song_forms import MAX_SECTION_BARS
 
 RECENT = 5
 PAGE_SIZE = 20
-
-
-def _pieces(request: HttpRequest) -> QuerySet[Piece]:
-    return Piece.objects.filter(owner=request.user.pk).ready()
-
-
-def _form(request: HttpRequest, data: object, initial: dict[str, object]) -> ComposeForm:
-    asked = str((request.POST or initial).get("style") or "")
-    including = int(asked) if asked.isdecimal() and len(asked) < 18 else None
-    styles = access.style_choices(request.user, request.session, including)
-    return ComposeForm(data, initial=initial, pieces=list(_pieces(request).only("title", "key")), styles=styles)
+SECTION_NAMES = ("Intro", "Verse", "Pre-chorus", "Chorus", "Bridge", "Solo", "Interlude", "Outro")
 
 
 def _history(request: HttpRequest) -> QuerySet[Composition]:
     takes = Prefetch("takes", Take.objects.defer("undo_data", "redo_data"))
-    return Composition.objects.filter(owner=request.user.pk).prefetch_related(takes)
+    return Composition.objects.filter(owner=request.user.pk or 0).prefetch_related(takes)
 
 
-@login_required
+def _prompt(request: HttpRequest, composition: Composition | None) -> dict[str, Any]:
+    """The form as it was for a composition, or as a link asks for it, with what was set by hand and what was said."""
+    asked: dict[str, Any] = {name: request.GET[name] for name in ComposeForm.base_fields if name in request.GET}
+    if composition:
+        asked = {"words": composition.words, "piece": composition.piece_id, "style": composition.style_id}
+    form = prompt_form(request, asked)
+    if not form.is_valid():
+        asked = {name: value for name, value in asked.items() if name not in form.errors}
+        form = prompt_form(request, asked)
+        form.is_valid()
+    text, brief = form.cleaned_data["words"], Brief.filled()
+    by_hand = {name: form.cleaned_data[name] for name in asked if name not in ("words", "piece", "style")}
+    # A style that is being retrained is reported when the prompt is next sent.
+    with suppress(MusicError):
+        piece, habits = starting_points(request, form)
+        brief = composition.brief if composition else form.brief(piece, habits)
+        by_hand = set_by_hand(brief, text, piece, habits) if composition else by_hand
+    reading = vars(read_words(text)) | {"values": form_values(brief), "bridge": brief.is_bridge}
+    return {
+        "form": prompt_form(request, form_values(brief) | asked, bound=False),
+        "prompt": {"byHand": by_hand, "reading": reading},
+    }
+
+
 @require_safe
 def page(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     composition = owned(request, Composition, pk) if pk is not None else None
-    linked = {name: request.GET[name] for name in ("piece", "style") if name in request.GET}
+    fresh = composition is None and request.GET.keys() <= {"take"}
+    tried = []
+    if not request.user.is_authenticated:
+        tried = trials.takes(request.session) if fresh else []
+        composition = tried[0].composition if tried else None
+    elif fresh and (adopted := trials.adopt(request.user, request.session)):
+        messages.success(request, "The takes that you tried are now in your history.")
+        return redirect(adopted)
     context = {
-        "form": _form(request, None, initial_values(composition) | linked),
+        **_prompt(request, composition),
+        "form_examples": FORM_EXAMPLES,
         "settings": TakeSettings(auto_id="take_%s"),
+        "band": BandForm(auto_id="band_%s"),
+        "section_names": SECTION_NAMES,
+        "most_bars": MAX_SECTION_BARS,
         "formats": FORMATS,
-        "state": composition and presenters.composition_state(composition, request.GET.get("take", "")),
+        "state": composition and presenters.composition_state(composition, request.GET.get("take", ""), tried),
         "recent": [] if composition else _history(request)[:RECENT],
     }
     return render(request, "composer/composer.html", context)
 
 
 @login_required
-@require_POST
-@once
-def generate(request: HttpRequest) -> HttpResponse:
-    form = _form(request, request.POST, {})
-    if not form.is_valid():
-        return refusal(first_error(form), field=next(iter(form.errors)))
-    data = form.cleaned_data
-    piece = owned(request, _pieces(request), data["piece"]) if data["piece"] else None
-    member = member_of(request)
-    if piece and "rework" in request.POST:
-        try:
-            composition = services.rework(member, form.brief(), data["words"], piece, data["style"])
-        except MusicError as error:
-            return refusal(str(error))
-        return JsonResponse({"job": None, "url": composition.get_absolute_url()})
-    composition, job = tasks.start(member, form.brief(), data["words"], piece, data["style"])
-    return JsonResponse({"job": job.pk, "url": composition.get_absolute_url()})
-
-
-@login_required
 @require_safe
 def state(request: HttpRequest, pk: int) -> HttpResponse:
     return JsonResponse(presenters.composition_state(owned(request, Composition, pk)))
-
-
-@login_required
-@require_POST
-def words(request: HttpRequest) -> HttpResponse:
-    check_rate("edit", request)
-    try:
-        understood = read_words(request.POST.get("words", ""))
-    except MusicError as error:
-        return refusal(str(error))
-    return JsonResponse(vars(understood))
 
 
 @login_required

@@ -1,24 +1,26 @@
 """Other chords for one place in a take."""
 
+from bisect import bisect_right
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
 from generation.music.briefs import Brief
 from generation.music.chords import Chord
+from generation.music.draft_bars import DraftBar, bars_of
 from generation.music.drafts import Draft
-from generation.music.progression import Progression
+from generation.music.progression import BEAT_TOLERANCE, Progression
 
 from ..adapters import Adapter
-from ..encoding import BOUNDARY, CHORD_CLASS, COLUMNS, END, LENGTH, MAX_LENGTH, Ints
+from ..encoding import BOUNDARY, CHORD_CLASS, COLUMNS, END, LENGTH, MAX_LENGTH, Ints, encode_chord
 from ..operations import Floats
 from ..sampling import read_last
 from ..transformer import KVCache
-from .form import ROOTS
+from .form import PHRASE_BARS, ROOTS
 from .palette import BARRED
 from .passages import CHORDS_JUDGED_AFTER
-from .session import Session, as_edited, evened
+from .rows import chord_of
+from .session import Session
 from .writer import Writer
 
 OFFERED = 8
@@ -32,17 +34,8 @@ def alternatives(
     draft: Draft, index: int, brief: Brief, piece: Progression | None = None, style: Adapter | None = None
 ) -> list[Chord]:
     """Best first, by how well each follows what is before and leads to what is after."""
-    brief = as_edited(brief, draft, draft.progression.starts[index])
-    spans = evened(draft.progression, draft.progression.meter).spans
-    if brief.ending == "loop" and index == len(spans) - 1:
-        brief, spans = replace(brief, measures=2 * brief.measures), spans * 2
-    session = Session(brief, piece, style)
-    writer, stop = session.writer, session.time(spans[: index + 1])
-    before, current = (
-        session.rows_before(spans[:index]),
-        session.rows_from(spans[index : index + 1], 0)[1:, CHORD_CLASS],
-    )
-    after = session.rows_from(spans[index + 1 :], stop)[1 : 1 + CHORDS_JUDGED_AFTER]
+    session = Session(brief, draft, piece, style)
+    writer, before, current, after, stop = _around(session, index)
     states, kv_cache = read_last(writer.model, before[None], KVCache.empty([writer.conditioning]))
     prediction, own, _ = writer.prediction(states)
 
@@ -65,7 +58,33 @@ def alternatives(
     for at in np.argsort(-fits):
         fits[at] += _ROOT_AGAIN * used[ROOTS[classes[at]]]
         used[ROOTS[classes[at]]] += 1
-    return [session.chord(rows[at]) for at in np.argsort(-fits)[:OFFERED]]
+    return [chord_of(rows[at], writer.key) for at in np.argsort(-fits)[:OFFERED]]
+
+
+def _around(session: Session, index: int) -> tuple[Writer, Ints, list[int], Ints, int]:
+    """The writer for a span, the rows before it, its class unless it is a rest, the rows after it, and its end."""
+    draft, music = session.draft, session.draft.progression
+    bar = bisect_right(music.bar_lines, music.starts[index] + BEAT_TOLERANCE) - 1
+    writer, chord = session.writer(bar), music.spans[index].chord
+    places = np.interp(music.starts[index : index + 2], music.bar_lines, np.arange(len(music.bar_lines)))
+    start, stop = (session.time(0) + round(place * session.bar) for place in places)
+
+    # With the spans on its other side silenced, whole bars give the rows before it and after it.
+    def silenced(spans: range) -> list[DraftBar]:
+        return bars_of(
+            draft.with_slots(s._replace(chord=None) if n in spans else s for n, s in enumerate(draft.slots()))
+        )
+
+    before = session.rows_before(silenced(range(index, len(music.spans))), bar + 1, writer.key)
+    before[-1, END] = start
+    before[1:, LENGTH] = np.diff(before[:, END]).clip(1, MAX_LENGTH) - 1
+    last = min(int(places[1]), len(session.bars))
+    following = [*silenced(range(index + 1))[last:], *(session.bars if session.brief.ending == "loop" else ())]
+    after = session.rows(following[:PHRASE_BARS], last, writer.key, moved=False)
+    after[0, END] = stop
+    after[1:, LENGTH] = np.diff(after[:, END]).clip(1, MAX_LENGTH) - 1
+    current = [encode_chord(chord, writer.key.tonic.pitch_class)[CHORD_CLASS]] if chord else []
+    return writer, before, current, after[1 : 1 + CHORDS_JUDGED_AFTER], stop
 
 
 def _onward_fit(writer: Writer, kv_cache: KVCache, rows: Ints, after: Ints) -> Floats:

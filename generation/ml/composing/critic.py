@@ -1,13 +1,14 @@
 """Choosing among candidates, by the faults that a musician would find. Roots count from the tonic."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from ..encoding import BASS, CHORD_CLASS, END, FAMILY_COUNT, LENGTH, Ints
+from ..encoding import BASS, CHORD_CLASS, FAMILY_COUNT, LENGTH, Ints
 from .form import FAMILY_NAMES, ROOTS
-from .passages import Candidate, Passage
+from .passages import Candidate, Passage, Surroundings, timeline_of
 from .writer import Writer
 
 # Roots that lead home: V, IV, ii, bVII, vii and bII.
@@ -16,45 +17,40 @@ _CADENCE_FAULTS = {7: 0.0, 5: 0.5, 2: 1.5, 10: 0.5, 11: 1.0, 1: 1.0}
 _BORROWED = {(5, "min"), (5, "min6"), (5, "min7"), (5, "7"), (0, "7"), (10, "7"), (2, "maj"), (2, "7"), (1, "maj7")} | {
     (root, family) for root in (3, 5, 8, 10) for family in ("maj", "maj7")
 }
-_THREE_CHORD_GENRES = ("folk", "country", "blues")
 # Bars after which music repeats with the phrase, and against it.
 _LAGS = ((2, 4, 8), (1.5, 2.5, 3, 3.5, 5, 6, 7))
-# Sampling strays from a repeat far more often than folk tunes do.
-_FOLK_REPETITION = 8.0
 _QUICK_PACE = 1.5
 _LEAST_AT_HOME = 0.12
 _MOST_CHROMATIC = 0.55
 _FIT_WEIGHT = 0.7
 _STYLE_REWARD = 1.5
+_THE_SAME = 20.0
 
 
 def choose(
-    candidates: Sequence[Candidate], count: int, passage: Passage, writer: Writer, avoid: Sequence[Ints] = ()
-) -> list[Candidate]:
-    """The best `count`, each as unlike the others, and the timelines in `avoid`, as it can be."""
-    timelines = np.array([timeline_of(candidate.rows) for candidate in candidates])
-    costs = np.array([_faults(candidate, passage, writer) for candidate in candidates])
-    phrased, limping = (_repetition(ROOTS[timelines], writer.conditioning.bar, lags) for lags in _LAGS)
+    candidates: Sequence[Candidate], passage: Passage, around: Surroundings, writer: Writer, others: list[Ints]
+) -> Candidate:
+    """The best, and as unlike the timelines of `others` as it can be. Its own is added to them."""
+    length = passage.stop - passage.start
+    timelines = np.array([np.repeat(each.rows[:, CHORD_CLASS], each.rows[:, LENGTH] + 1) for each in candidates])
+    roots = ROOTS[timelines]
+    costs = np.array([_faults(candidate, passage, around, writer) for candidate in candidates])
+    phrased, limping = (_repetition(roots, passage.bar, lags) for lags in _LAGS)
     costs += 6 * np.maximum(0, limping - phrased)
-    costs -= _FOLK_REPETITION * phrased * (writer.conditioning.prompt.genre == "folk")
 
-    def likeness(other: Ints) -> np.ndarray:
-        shared = (timelines // FAMILY_COUNT == other // FAMILY_COUNT).mean(1)
-        return 4 * np.maximum(0, 2 * shared - 1) + 20 * (timelines == other).all(1)
+    def likeness(timelines_to_avoid: Sequence[Ints], weight: float) -> np.ndarray:
+        avoided = np.array(timelines_to_avoid)[:, None]
+        shared = (roots == ROOTS[avoided]).mean(-1)
+        return np.asarray((weight * np.maximum(0, 2 * shared - 1) + _THE_SAME * (timelines == avoided).all(-1)).max(0))
 
-    crowding = sum(map(likeness, avoid), np.zeros(len(candidates)))
-    chosen = []
-    for _ in range(count):
-        best = int((costs + crowding).argmin())
-        chosen.append(candidates[best])
-        crowding = np.maximum(crowding, likeness(timelines[best]))
-        costs[best] = np.inf
-    return chosen
-
-
-def timeline_of(rows: Ints) -> Ints:
-    """The class that sounds on each eighth note."""
-    return np.repeat(rows[:, CHORD_CLASS], rows[:, LENGTH] + 1)
+    old = [] if around.old is None else [timeline_of(around.old, length)]
+    if avoided := [*old, *(others if around.guide is None else ())]:
+        costs += likeness(avoided, 4)
+    if around.rivals:
+        costs += likeness([timeline_of(rival, length) for rival in around.rivals], 8)
+    best = int(costs.argmin())
+    others.append(timelines[best])
+    return candidates[best]
 
 
 def _repetition(roots: Ints, bar: int, lags: Sequence[float]) -> np.ndarray:
@@ -63,56 +59,68 @@ def _repetition(roots: Ints, bar: int, lags: Sequence[float]) -> np.ndarray:
     return np.max([np.full(len(roots), 0.5), *((roots[:, n:] == roots[:, :-n]).mean(1) for n in steps)], 0)
 
 
-def _faults(candidate: Candidate, passage: Passage, writer: Writer) -> float:
+def _faults(candidate: Candidate, passage: Passage, around: Surroundings, writer: Writer) -> float:
     """Roughly in nats. Likelihood itself is no merit: the likeliest take is the dullest."""
-    rows, palette, bar = candidate.rows, writer.palette, writer.conditioning.bar
-    classes = [*rows[:, CHORD_CLASS].tolist(), *passage.after[:1, CHORD_CLASS].tolist()]
-    roots = ROOTS[rows[:, CHORD_CLASS]].tolist()
-    bars = (passage.stop - passage.start) // bar
-    cost = -_FIT_WEIGHT * candidate.fit - _STYLE_REWARD * min(2, int(candidate.styled.sum()))
-
+    rows = candidate.rows
+    cost = -_FIT_WEIGHT * candidate.fit - _STYLE_REWARD * min(2, int(candidate.taught.sum()))
+    pace = len(rows) / passage.bars
+    if passage.chords_a_bar:
+        cost += 4 * abs(math.log(pace / passage.chords_a_bar))
+    elif passage.pace == "high" and not passage.blues:
+        cost += 3 * max(0, _QUICK_PACE - pace)
+    if around.closes_with is not None:
+        closing = zip(rows[::-1, CHORD_CLASS], around.closes_with[::-1, CHORD_CLASS], strict=False)
+        cost += 2 * sum(written != habit for written, habit in closing)
+    if writer.style_leads:
+        return float(cost)
     if not passage.blues:
-        cost += 1.5 * max(0, min(bars, 3 if bars < 8 else 4) - len(set(roots)))
-        cost += 0.7 * (
-            bars >= 8 and len(set(roots)) < 5 and writer.conditioning.prompt.genre not in _THREE_CHORD_GENRES
+        cost += _monotony(ROOTS[rows[:, CHORD_CLASS]].tolist(), passage)
+    return float(cost + _straying(candidate, passage, around, writer) + _weak_close(rows, passage, around, writer))
+
+
+def _monotony(roots: list[int], passage: Passage) -> float:
+    fewest, distinct = passage.character.fewest_roots, len(set(roots))
+    cost = 1.5 * max(0, min(passage.bars, fewest, 3 if passage.bars < 8 else 4) - distinct)
+    cost += 0.7 * (passage.bars >= 8 and distinct < fewest)
+    # Sitting on one root and, but where vamps are at home, rocking between two.
+    cost += 0.7 * sum(len(set(roots[n : n + 3])) == 1 for n in range(len(roots) - 2))
+    return cost + 0.7 * (fewest > 2) * sum(roots[n : n + 3] == roots[n + 2 : n + 5] for n in range(len(roots) - 4))
+
+
+def _straying(candidate: Candidate, passage: Passage, around: Surroundings, writer: Writer) -> float:
+    """Chromatic chords that lead nowhere, and a key or a mode that is not heard."""
+    rows, palette = candidate.rows, writer.palette
+    written = rows[:, CHORD_CLASS].tolist()
+    onward = around.after[:1, CHORD_CLASS].tolist() or written[:1] * (passage.ending in ("loop", "open"))
+    cost = float(
+        sum(
+            not taught and palette.chromatic[chord_class] and not _has_a_reason(chord_class, following)
+            for (chord_class, following), taught in zip(pairwise(written + onward), candidate.taught, strict=False)
         )
-        # Rocking between two chords, and sitting on one root.
-        cost += 0.7 * sum(roots[n : n + 3] == roots[n + 2 : n + 5] for n in range(len(roots) - 4))
-        cost += 0.7 * sum(len(set(roots[n : n + 3])) == 1 for n in range(len(roots) - 2))
-        if writer.conditioning.prompt.energy == "high":
-            cost += 3 * max(0, _QUICK_PACE - len(roots) / bars)
-    cost += sum(
-        not styled and palette.chromatic[chord_class] and not _has_a_reason(chord_class, following)
-        for (chord_class, following), styled in zip(pairwise(classes), candidate.styled, strict=False)
     )
-    cost += 6 * max(0, palette.chromatic[classes].mean() - _MOST_CHROMATIC)
-    heard = [*passage.before[1:, CHORD_CLASS].tolist(), *classes]
-    if bars >= 4:
+    cost += 6 * max(0, palette.chromatic[written].mean() - _MOST_CHROMATIC)
+    if passage.bars >= 4 and around.conditioning.prompt.section not in ("pre-chorus", "bridge", "b"):
         # The key has to be heard, and before the last chord.
         body = rows[: -1 if passage.ending == "resolve" else None]
-        at_home = (palette.tonic[body[:, CHORD_CLASS]] * (body[:, LENGTH] + 1)).sum() / (bars * bar)
-        cost += 2 * max(0, 1 - at_home / _LEAST_AT_HOME) * (len(passage.before) == 1 or bars >= 8)
-    if len(passage.before) == 1:
-        cost += 1.5 * (palette.chromatic[classes[0]] and not palette.tonic[classes[0]]) + 1.5 * (rows[0, BASS] != 0)
-
-    if passage.ending == "resolve":
-        for chord_class in [chord_class for chord_class in heard if ROOTS[chord_class] != 0][-1:]:
-            cost += _CADENCE_FAULTS.get(ROOTS[chord_class], 4.0)
-            # In a major key, a minor chord on the fifth has no pull toward home.
-            cost += 2 * (
-                ROOTS[chord_class] == 7
-                and palette.chromatic[chord_class]
-                and FAMILY_NAMES[chord_class].startswith("min")
-            )
-        cost += 2 * (len(roots) > 1 and roots[-2] == 0)
-    elif passage.ending:
-        cost += 1.0 * (palette.chromatic[classes[-1]] and not _has_a_reason(classes[-1], _first_idea(passage, rows)))
-    return float(cost)
+        at_home = (palette.tonic[body[:, CHORD_CLASS]] * (body[:, LENGTH] + 1)).sum() / (passage.stop - passage.start)
+        cost += 2 * max(0, 1 - at_home / _LEAST_AT_HOME) * (passage.opens_take or passage.bars >= 8)
+        cost += 4 * (writer.key.modal and not palette.modal[written].any())
+    if len(around.before) == 1:
+        cost += 1.5 * (palette.chromatic[written[0]] and not palette.tonic[written[0]]) + 1.5 * (rows[0, BASS] != 0)
+    return cost
 
 
-def _first_idea(passage: Passage, rows: Ints) -> int:
-    whole = np.concatenate([passage.before[1:], rows])
-    return int(whole[whole[:, END] > passage.opening][0, CHORD_CLASS])
+def _weak_close(rows: Ints, passage: Passage, around: Surroundings, writer: Writer) -> float:
+    if passage.ending != "resolve":
+        return 0.0
+    heard = [*around.before[1:, CHORD_CLASS].tolist(), *rows[:, CHORD_CLASS].tolist()]
+    cost = 2.0 * (len(rows) > 1 and ROOTS[heard[-2]] == 0)
+    for chord_class in [chord_class for chord_class in heard if ROOTS[chord_class] != 0][-1:]:
+        root = ROOTS[chord_class]
+        # In a major key, a minor chord on the fifth has no pull toward home.
+        limp = root == 7 and writer.palette.chromatic[chord_class] and FAMILY_NAMES[chord_class].startswith("min")
+        cost += _CADENCE_FAULTS.get(root, 4.0) + 2 * limp
+    return cost
 
 
 def _has_a_reason(chord_class: int, following: int) -> bool:

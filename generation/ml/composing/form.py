@@ -3,7 +3,9 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
+from generation.music.draft_bars import Block
 from generation.music.qualities import FAMILIES
 
 from ..encoding import BOUNDARY, FAMILY_COUNT, Ints
@@ -21,8 +23,8 @@ _BLUES_QUALITY = 6.0
 _ROUNDS_OF_A_LOOP = ((1, 3), (2, 3), (4, 3), (8, 2))
 
 
-def is_blues(genre: str, measures: int) -> bool:
-    return genre == "blues" and measures % len(_BLUES_ROOTS) == 0
+def is_blues(genre: str, block: Block) -> bool:
+    return "blues" in (genre, block.name.lower()) and len(block.bars) % len(_BLUES_ROOTS) == 0
 
 
 def changes_chord(bar: int, blues: bool) -> bool:
@@ -37,20 +39,24 @@ def blues_biases(minor: bool) -> Floats:
     return np.asarray(biases + _BLUES_QUALITY * (home | ((ROOTS == 7) & (FAMILY_NAMES == "7"))), np.float32)
 
 
-def stale_roots(heard: Ints, bar: int) -> list[int]:
-    """The roots that would start one round too many of a loop. `heard` is the root on each eighth, to a bar line."""
-    stale = []
+def stale_roots(heard: Ints, bar: int) -> NDArray[np.bool_]:
+    """[N, 12] the roots that would start one round too many of a loop, from the [N, eighths] heard up to a bar line."""
+    stale = np.zeros((len(heard), 12), bool)
     for bars, rounds in _ROUNDS_OF_A_LOOP:
-        recent, period = heard[-bars * bar * rounds :], bars * bar
-        if len(recent) == period * rounds and (recent[period:] == recent[:-period]).all():
-            stale.append(int(recent[0]))
+        recent, period = heard[:, -bars * bar * rounds :], bars * bar
+        if recent.shape[1] == period * rounds:
+            looping = (recent[:, period:] == recent[:, :-period]).all(1) & (recent[:, 0] >= 0)
+            stale[looping, recent[looping, 0]] = True
     return stale
 
 
 @cache
-def cadence_biases(goal: int, last_chord: bool) -> Floats:
+def cadence_biases(goal: int, last_chord: bool, modal: bool = False) -> Floats:
     """[classes] biases toward a cadence on a root, for the chord that opens the bar before it or for a later one."""
     above = (ROOTS - goal) % 12
+    if modal:
+        # A mode has no leading tone, and comes home from bVII or IV.
+        return np.asarray(1.5 * np.isin(above, (5, 10)), np.float32)
     major = np.isin(FAMILY_NAMES, ("maj", "7", "7sus4"))
     leads = np.where(
         above == 7, 2 + major, 1.5 * np.isin(above, (5, 10)) + 1.5 * ((above == 1) & (FAMILY_NAMES == "7"))

@@ -1,6 +1,7 @@
 """Where chords may change. Times are eighth notes."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +12,26 @@ from ..encoding import MAX_LENGTH, bar_eighths
 from ..operations import Floats
 from .palette import BARRED
 
-# For each energy: the bias for a change at mid-bar, and on another beat; and the most bars that a chord may last.
-_PACES = {"low": (-3.0, BARRED, 4), "medium": (0.0, -1.5, 2), "high": (1.0, -0.5, 1)}
+A_STYLES_PACE = "style"
+
+
+class Pace(NamedTuple):
+    mid_bar: float  # the bias for a change there
+    other_beat: float
+    longest: int  # bars that a chord may last
+    most_chords: float  # in a bar, on average
+
+
+PACES = {
+    "low": Pace(-3.0, BARRED, 4, 1.0),
+    "medium": Pace(0.0, -1.5, 2, 1.5),
+    "high": Pace(1.0, -0.5, 1, 3.0),
+    A_STYLES_PACE: Pace(0.0, 0.0, 4, 3.0),
+}
 
 
 @lru_cache(maxsize=256)
-def length_biases(meter: Meter, energy: str, start: int, stops: tuple[int, ...], last_change: int) -> Floats:
+def length_biases(meter: Meter, pace: str, stops: tuple[int, ...], last_change: int) -> Floats:
     """[times, MAX_LENGTH] biases on the length (less one) of a chord that begins at each time in a passage.
 
     Chords change on beats and at each of `stops`, the last of which ends the passage. None begins after
@@ -26,17 +41,17 @@ def length_biases(meter: Meter, energy: str, start: int, stops: tuple[int, ...],
     if bar > MAX_LENGTH:
         raise MusicError(f"Takes cannot be written in {meter}: a bar may last at most {MAX_LENGTH // 2} quarter notes.")
     beat = max(2, round(2 * meter.pulse))
-    mid_bar, other_beat, longest = _PACES[energy]
+    mid_bar, other_beat, longest, _ = PACES[pace]
     places = np.full(bar, BARRED, np.float32)
     places[: bar - 1 : beat] = other_beat
     places[(bar // beat + 1) // 2 * beat % bar] = mid_bar
     places[0] = 0
 
-    begins = np.arange(start, stop)[:, None]
+    begins = np.arange(stop)[:, None]
     ends = begins + np.arange(1, MAX_LENGTH + 1)
     held = ends > (begins // bar + 1) * bar
     # No chord takes more than half of a passage, so that even a short one goes somewhere.
-    most = bar * max(1, min(longest, (stop - start) // bar // 2))
+    most = bar * max(1, min(longest, stop // bar // 2))
     allowed = (
         ((ends <= last_change) | (ends == stop))
         & (ends - begins <= most)

@@ -39,11 +39,12 @@ class Palette(NamedTuple):
     basses: Floats  # [classes, 12]
     chromatic: NDArray[np.bool_]  # [classes]
     tonic: NDArray[np.bool_]  # [classes]
+    modal: NDArray[np.bool_]  # [classes] those that sound the tone which sets a mode apart
 
 
 @cache
-def palette(minor: bool, complexity: str) -> Palette:
-    key = Key(Note(0), minor)
+def palette(minor: bool, complexity: str, modal: bool = False) -> Palette:
+    key = Key(Note(0), minor, modal)
     shape = (BOUNDARY, FIELD_SIZES[TENSIONS])
     result = Palette(
         classes=np.full(BOUNDARY, BARRED, np.float32),
@@ -52,6 +53,7 @@ def palette(minor: bool, complexity: str) -> Palette:
         basses=np.full((BOUNDARY, 12), BARRED, np.float32),
         chromatic=np.ones(BOUNDARY, bool),
         tonic=np.zeros(BOUNDARY, bool),
+        modal=np.zeros(BOUNDARY, bool),
     )
     colours, favour = _COLOURS[complexity]
     for root in map(Note.from_pitch_class, range(12)):
@@ -63,6 +65,7 @@ def palette(minor: bool, complexity: str) -> Palette:
                 result.classes[chord_class] = bias + (0 if in_key else _chromatic_bias(chord, key))
             result.tensions[chord_class, tensions], result.frames[chord_class, tensions] = 0, frame
             result.chromatic[chord_class], result.tonic[chord_class] = not in_key, is_tonic(chord, key)
+            result.modal[chord_class] = in_key and not chord.pitch_classes <= key.tonal.pitch_classes
             result.basses[chord_class] = [_bass_bias(replace(chord, bass=bass), key, complexity) for bass in range(12)]
         for suffix in colours:
             chord = Chord(root, parse_suffix(suffix))

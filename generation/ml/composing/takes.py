@@ -1,80 +1,74 @@
 """Writing takes from a brief, and rewriting a take's free bars."""
 
-from collections.abc import Iterator
+from collections.abc import Container
 from dataclasses import replace
-from itertools import accumulate, groupby, pairwise, takewhile
-
-import numpy as np
 
 from generation.music.briefs import Brief
+from generation.music.draft_bars import bars_of, blocks_of, with_chords
 from generation.music.drafts import Draft
-from generation.music.progression import Progression, Span
+from generation.music.keys import Key
+from generation.music.progression import Meter, Progression, Span
+from generation.music.repeats import linked_bars
+from generation.music.section_edits import with_bridge
+from generation.music.song_forms import sections_of
 
 from ..adapters import Adapter
 from ..transformer import ChordTransformer
-from .form import PHRASE_BARS
-from .session import Filling, Session, as_edited, evened
+from .session import Session
 
-# The critic chooses afresh for each passage of about this many bars.
-_PASSAGE_BARS = 16
 _TAKES_AT_ONCE = 8
-_TAKES_REMEMBERED = 64
 
 
 def write_takes(
     brief: Brief, piece: Progression | None = None, style: Adapter | None = None, model: ChordTransformer | None = None
 ) -> list[Draft]:
     """`brief.takes` takes, which follow the piece if there is one."""
-    session = Session(brief, piece, style, model)
-    first, *rest = _passages(range(brief.measures))
-    takes: list[Filling] = []
-    while wanted := min(_TAKES_AT_ONCE, brief.takes - len(takes)):
-        takes += session.fill(
-            [], first, wanted, avoid=[*session.echoes(first), *(take.spans for take in takes[-_TAKES_REMEMBERED:])]
-        )
-    drafts = []
-    for spans, styled in takes:
-        for bars in rest:
-            (more,) = session.fill(spans, bars)
-            spans += more.spans
-            styled += more.styled
-        progression = Progression(tuple(spans), session.key, session.meter, brief.played_tempo)
-        drafts.append(Draft(progression, brief.arrangement, styled=frozenset(np.flatnonzero(styled).tolist())))
-    return drafts
+    meter = Meter.parse(brief.meter)
+    silence = (Span(None, brief.measures * meter.quarters),)
+    sections = sections_of(brief.parts, meter.quarters)
+    blank = Draft(
+        Progression(silence, Key.parse(brief.key), meter, brief.played_tempo, sections=sections), brief.arrangement
+    )
+    takes = _takes(Session(brief, blank, piece, style, model), range(brief.measures))
+    # Each take has its own variation of the groove.
+    return [replace(take, arrangement=replace(take.arrangement, variation=n)) for n, take in enumerate(takes)]
 
 
-def rewrite(draft: Draft, brief: Brief, piece: Progression | None = None, style: Adapter | None = None) -> Draft:
-    """New chords for the bars that are not locked, which lead from those before them into those after."""
-    lines = draft.progression.bar_lines
-    for bars in list(_free_passages(draft)):
-        here = as_edited(brief, draft, lines[bars.start])
-        session = Session(replace(here, seed=brief.seed * draft.bar_count + bars.start), piece, style)
-        even = evened(draft.progression, session.meter)
-        locked_after = sum(1 for _ in takewhile(draft.locked.__contains__, range(bars.stop, draft.bar_count)))
-        ((spans, styled),) = session.fill(
-            session.spans_in(even, range(bars.start)),
-            bars,
-            after=session.spans_in(even, range(bars.stop, bars.stop + locked_after)),
-            avoid=[session.spans_in(even, bars)],
-        )
-        places = list(accumulate((span.beats / session.meter.quarters for span in spans), initial=bars.start))
-        lengths = np.diff(np.interp(places, range(len(lines)), lines)).round(6).tolist()
-        fitted = [Span(span.chord, beats) for span, beats in zip(spans, lengths, strict=True)]
-        draft = draft.with_passage(lines[bars.start], fitted, styled)
-    return draft
+def write_bridges(
+    brief: Brief, song: Draft, style: Adapter | None = None, model: ChordTransformer | None = None
+) -> list[Draft]:
+    """`brief.takes` copies of the song, each with a new bridge. The song's own bars are locked."""
+    (bridge,) = brief.parts
+    draft, blank = with_bridge(song, *bridge)
+    draft = replace(draft, locked=frozenset(range(draft.bar_count)) - blank)
+    return _takes(Session(brief, draft, None, style, model), blank)
 
 
-def _free_passages(draft: Draft) -> Iterator[range]:
-    """Runs of bars that are not locked, each in one key."""
-    progression = draft.progression
-    states = [(bar in draft.locked, progression.key_at(line)) for bar, line in enumerate(progression.bar_lines[:-1])]
-    for (locked, _), run in groupby(range(draft.bar_count), states.__getitem__):
-        if not locked:
-            bars = list(run)
-            yield from _passages(range(bars[0], bars[-1] + 1))
+def rewrite(
+    draft: Draft,
+    brief: Brief,
+    piece: Progression | None = None,
+    style: Adapter | None = None,
+    bars: Container[int] | None = None,
+) -> Draft:
+    """New chords for these bars, or else for all that are free, leading from those before them into those after."""
+    (written,) = Session(brief, draft, piece, style).write(free_bars(draft) if bars is None else bars)
+    return with_chords(draft, written)
 
 
-def _passages(bars: range) -> list[range]:
-    """A last one too short for a cadence is joined to the one before."""
-    starts = range(0, max(1, len(bars) - PHRASE_BARS + 1), _PASSAGE_BARS)
-    return [bars[start:stop] for start, stop in pairwise([*starts, len(bars)])]
+def free_bars(draft: Draft, place: int | None = None) -> frozenset[int]:
+    """The bars that regenerating writes: of the whole take, or of the section at this place and its linked repeats.
+
+    A lock also holds the bars that repeat the locked one.
+    """
+    blocks = blocks_of(draft.progression)
+    wanted = {bar for block in blocks if place is None or block.family == blocks[place].family for bar in block.bars}
+    groups = linked_bars(bars_of(draft), blocks)
+    return frozenset(bar for group in groups if draft.locked.isdisjoint(group) for bar in group if bar in wanted)
+
+
+def _takes(session: Session, free: Container[int]) -> list[Draft]:
+    takes: list[Draft] = []
+    while wanted := min(_TAKES_AT_ONCE, session.brief.takes - len(takes)):
+        takes += (with_chords(session.draft, bars) for bars in session.write(free, wanted))
+    return takes

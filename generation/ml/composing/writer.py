@@ -6,7 +6,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from ..adapters import Adapter
+from generation.music.keys import KEYS, Key
+
+from ..adapters import Adapter, is_styles_own
 from ..encoding import (
     BASS,
     BOUNDARY,
@@ -24,8 +26,6 @@ from ..suggesting import divergence
 from ..transformer import ChordTransformer
 from .palette import BARRED, Palette
 
-# A chord is the style's own where the style makes it this many nats likelier.
-STYLE_LIFT = 1.0
 # A blues stands on its roots, but the few in the corpus cannot teach the model so.
 _BLUES_INVERSION = -4.0
 
@@ -41,18 +41,39 @@ class Writer:
     adventure: float = 0.5
     adapter: Adapter | None = None
     threshold: float | None = None
+    leanings: Floats | float = 0.0  # a genre's and a mood's, on each class
+    caution: float = 0.0
+    style_leads: bool = False  # the style chooses the chords and their colours, and the palette has no say
+
+    @property
+    def key(self) -> Key:
+        return self.conditioning.prompt.key or KEYS[0]
+
+    @property
+    def plain_harmony(self) -> bool:
+        """Whether a ii-V would be out of place."""
+        prompt = self.conditioning.prompt
+        return prompt.complexity != "high" and prompt.genre in ("pop", "rock", "country", "folk")
 
     @property
     def temperature(self) -> float:
-        return 0.65 + 0.7 * self.adventure
+        return 0.65 + 0.7 * self.adventure - self.caution
 
     @property
     def urging(self) -> float:
-        """A style offers its chords and seldom forces them, so in a passage they are urged until one is heard."""
+        """A style offers a taught passage and seldom forces it, so it is urged until it has been heard."""
         return 1.5 + 5 * (self.adapter.strength - 1) if self.adapter else 0.0
 
     def class_biases(self) -> Floats:
-        return np.asarray(self.palette.classes + 1.6 * (self.adventure - 0.5) * self.palette.chromatic, np.float32)
+        straying = 1.6 * (self.adventure - 0.5) * self.palette.chromatic
+        return np.asarray(self.palette.classes * (not self.style_leads) + straying + self.leanings, np.float32)
+
+    def cues(self, states: HiddenStates) -> tuple[Mask, Mask]:
+        """[N, classes] those that would start one of the style's taught passages, and those that go on with one."""
+        if self.adapter:
+            return self.adapter.passage_classes(states)
+        nothing = np.zeros((len(states.frames), BOUNDARY), bool)
+        return nothing, nothing
 
     def prediction(self, states: HiddenStates) -> tuple[Prediction, Mask, Mask]:
         """What to draw from, the [N, classes] that are the style's own, and the [N] positions where it speaks."""
@@ -60,9 +81,19 @@ class Writer:
         if self.adapter is None:
             return base, np.zeros((len(base.classes), BOUNDARY), bool), np.zeros(len(base.classes), bool)
         styled = self.model.readout(states, self.adapter)
-        speaks = divergence(styled, base) >= (self.threshold or 0)
+        speaks = np.ones(len(base.classes), bool)
+        if self.threshold:
+            # A taught passage always gets through.
+            speaks = (divergence(styled, base) >= self.threshold) | np.logical_or(*self.cues(states)).any(1)
         classes = np.where(speaks[:, None], styled.classes, base.classes)
-        return styled._replace(classes=classes), (classes - base.classes)[:, :BOUNDARY] > STYLE_LIFT, speaks
+        detail = np.where(speaks[:, None], styled.detail, base.detail)
+        own = is_styles_own(np.exp(classes[:, :BOUNDARY]), np.exp(base.classes[:, :BOUNDARY]))
+        return styled._replace(classes=classes, detail=detail), own, speaks
+
+    def lengths(self, prediction: Prediction, chords: Ints) -> Floats:
+        """[N, MAX_LENGTH] log probabilities for [N, fields] chords."""
+        asked = prediction._replace(adapter=None) if self.threshold else prediction
+        return np.asarray(self.model.readout.next_field(asked, chords[:, None])[:, 0])
 
     def chords(self, prediction: Prediction, classes: Ints, own: Mask, previous: Ints, temperature: float) -> Ints:
         """[N, fields] whole chords for [N] classes. Those that are the style's `own` are not bound by the palette."""

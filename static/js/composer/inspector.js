@@ -3,7 +3,7 @@ import { el, getJson } from "../dom.js";
 import { playChord } from "../sound.js";
 import { chordSymbol, numeral, withAccidentals } from "../symbols.js";
 
-const HINT = "A symbol or a numeral. Type two chords to split this one.";
+const HINT = "Type another over it, or two to split it.";
 const byId = (id) => document.getElementById(id);
 
 export class Inspector {
@@ -32,19 +32,18 @@ export class Inspector {
     const { take } = this.#editor;
     this.index = index === null ? null : Math.min(index, take.spans.length - 1);
     byId("inspector").hidden = index === null;
-    byId("chord-hint").hidden = index !== null;
     if (index === null) return;
-    const { beats, tones, top } = this.#span;
+    const { beats, tones, top, meaning } = this.#span;
     const pulses = Math.round((100 * beats) / take.pulse) / 100;
     byId("chord-text").value = take.score.bars.flatMap((bar) => bar.cells).find((cell) => cell.index === this.index).symbol;
     byId("chord-length").value = `${pulses} beat${pulses === 1 ? "" : "s"}`;
     byId("shorter").disabled = this.#stepped(-1) <= 0;
     byId("chord-top").replaceChildren(
-      el("option", { value: "" }, "Voice-led"),
+      el("option", { value: "" }, "Smoothest"),
       ...tones.map(([interval, name]) => el("option", { value: interval }, `${withAccidentals(name)} on top`)),
     );
     byId("chord-top").value = top ?? "";
-    this.#say(HINT);
+    this.#say(`${withAccidentals(meaning)} ${HINT}`);
     this.#offerAlternatives();
   }
 

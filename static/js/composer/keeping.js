@@ -25,6 +25,7 @@ export function bindKeeping(editor) {
     editor.inTurn(async () => {
       const { url } = await post(`${editor.take.url}save/`, new FormData(form));
       kept.replaceChildren("Saved. ", el("a", { href: url }, "Open the piece"), " to share it, drill it or teach a style.");
+      kept.scrollIntoView({ block: "nearest" });
     });
   });
 }

@@ -3,23 +3,29 @@ import { el, getJson, post, readJson } from "../dom.js";
 import { connect, followJob, isActive } from "../jobs.js";
 import "../once.js";
 import { chordSymbol } from "../symbols.js";
-import { Editor } from "./editor.js";
+import { editor } from "./editor.js";
 import { bindKeeping } from "./keeping.js";
 import { PromptForm } from "./prompt.js";
 import { bindShortcuts } from "./shortcuts.js";
 
 const byId = (id) => document.getElementById(id);
-const editor = new Editor();
-const prompt = new PromptForm(byId("prompt"), generate);
+const prompt = new PromptForm(byId("prompt"), readJson("asked"), generate);
 let composition = readJson("composition");
 
 async function generate(data) {
   if (byId("results").ariaBusy === "true") return;
   byId("results").ariaBusy = "true";
   try {
-    const { job, url } = await post(prompt.form.action, data);
-    history.pushState(null, "", url);
-    await awaitTakes(job, url);
+    // A visitor's takes come in the answer.
+    const { job, url, state } = await post(prompt.form.action, data);
+    if (state) {
+      history.replaceState(null, "", state.url);
+      await editor.inTurn(() => show(state));
+    } else {
+      history.pushState(null, "", url);
+      await awaitTakes(job, url);
+    }
+    revealResults();
   } catch (error) {
     prompt.showError(error);
   }
@@ -29,16 +35,22 @@ async function generate(data) {
 async function awaitTakes(job, url) {
   byId("no-takes").hidden = byId("failed").hidden = true;
   byId("writing").hidden = Boolean(editor.take);
-  if (byId("results").getBoundingClientRect().top < 0) byId("results").scrollIntoView({ behavior: "smooth" });
+  revealResults();
   if (job) await followJob(job);
   const state = await getJson(`${url}state/`);
   await editor.inTurn(() => show(state));
 }
 
+function revealResults() {
+  const { top } = byId("results").getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) byId("results").scrollIntoView();
+}
+
 function show(state) {
   composition = state;
   const { take, job, seed, continues } = state;
-  byId("writing").hidden = true;
+  byId("writing").hidden = byId("no-takes").hidden = true;
+  byId("last-seed").textContent = `These takes have the seed ${seed}.`;
   byId("failed").hidden = Boolean(take);
   byId("takes").hidden = byId("editor").hidden = !take;
   if (!take) {
@@ -58,7 +70,7 @@ function show(state) {
       ),
     ),
   );
-  editor.open(take, [`seed ${seed}`]);
+  editor.open(take);
 }
 
 const engraved = (symbols) => symbols.flatMap((symbol) => [chordSymbol(symbol), " "]);
@@ -79,9 +91,9 @@ editor.addEventListener("change", () => {
   }
 });
 
-addEventListener("popstate", () => location.pathname !== composition?.url && location.reload());
+addEventListener("popstate", () => location.pathname !== (composition?.url ?? location.pathname) && location.reload());
 bindKeeping(editor);
 bindShortcuts(editor, chooseTake);
-connect();
+if ("member" in prompt.form.dataset) connect();
 if (composition?.job && isActive(composition.job)) awaitTakes(composition.job.id, composition.url);
 else if (composition) show(composition);
