@@ -9,6 +9,10 @@ class User(AbstractUser):
     # Set once the member has asked for deletion, until the last of what they own is gone.
     leaving = models.BooleanField(default=False, editable=False, db_index=True)
 
+    def close(self) -> None:
+        self.leaving, self.is_active = True, False
+        self.save(update_fields=["leaving", "is_active"])
+
     def pending_addresses(self) -> models.QuerySet[EmailAddress]:
         """An address that takes the place of `email` if the link sent to it is followed."""
         return EmailAddress.objects.filter(user=self, primary=False, verified=False).exclude(email__iexact=self.email)

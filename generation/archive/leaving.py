@@ -15,8 +15,7 @@ REQUEST_SECONDS = 0.15
 
 
 def leave(member: User) -> None:
-    member.leaving, member.is_active = True, False
-    member.save(update_fields=["leaving", "is_active"])
+    member.close()
     _erase(member, until=time.monotonic() + REQUEST_SECONDS)
 
 

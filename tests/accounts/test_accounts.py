@@ -194,6 +194,16 @@ def test_a_deletion_that_the_request_did_not_finish_is_finished_by_a_worker(
     assert not User.objects.exists() and not default_storage.exists(kept) and not default_storage.exists(rowless)
 
 
+def test_staff_delete_an_account_without_seeing_into_it(transactional_db, alice, client_for):
+    Piece.objects.create(owner=alice, title="Secret waltz")
+    staff = client_for(User.objects.create_superuser("root"))
+    page = f"/admin/accounts/user/{alice.pk}/delete/"
+    assert "Secret waltz" not in staff.get(page).text
+    staff.post(page, {"post": "yes"})
+    leaving.erase_leavers()
+    assert [member.username for member in User.objects.all()] == ["root"]
+
+
 def test_healthz_needs_a_living_worker_on_every_queue(client, db):
     def health(**ages):
         for queue, minutes in ages.items():
