@@ -6,6 +6,7 @@ One socket serves all of a page's jobs, and may be opened before they exist.
 
 from typing import Any
 
+import msgspec
 from channels.db import database_sync_to_async
 from django.contrib.humanize.templatetags.humanize import ordinal
 from django.urls import path
@@ -13,20 +14,27 @@ from django.urls import path
 from generation.core.consumers import SiteConsumer
 from generation.core.jobs.queueing import in_turn
 from generation.core.models import Job, Queue
+from generation.core.models.jobs import JobStatus
+from generation.music.stored import Count
 
 MAX_FOLLOWED = 500
 
 
+class Follow(msgspec.Struct):
+    follow: list[Count]
+
+
 class JobConsumer(SiteConsumer):
     async def connect(self) -> None:
-        self.followed: dict[int, dict[str, Any] | None] = {}  # with the status last sent
+        self.followed: dict[int, JobStatus | None] = {}  # with the status last sent
         await (self.accept() if self.scope["user"].is_authenticated else self.close())
 
     async def receive_json(self, content: dict[str, Any], **kwargs: Any) -> None:
-        ids = content.get("follow")
-        if not isinstance(ids, list) or not all(type(pk) is int and 0 < pk < 2**63 for pk in ids):
-            await self.send_error('Send {"follow": [job ids]}.')
-        elif len(self.followed.keys() | ids) > MAX_FOLLOWED:
+        try:
+            ids = msgspec.convert(content, Follow).follow
+        except msgspec.ValidationError:
+            return await self.send_error('Send {"follow": [job ids]}.')
+        if len(self.followed.keys() | ids) > MAX_FOLLOWED:
             await self.send_error(f"One page can follow {MAX_FOLLOWED} jobs at most.")
         else:
             self.followed |= dict.fromkeys(ids)
@@ -43,7 +51,7 @@ class JobConsumer(SiteConsumer):
                 del self.followed[status["id"]]
 
     @database_sync_to_async
-    def read_statuses(self, ids: list[int]) -> list[dict[str, Any]]:
+    def read_statuses(self, ids: list[int]) -> list[JobStatus]:
         """Someone else's job looks just like a deleted one."""
         jobs = Job.objects.filter(owner=self.scope["user"].pk).defer("params").in_bulk(ids)
         # Only training waits long enough for a place in the queue to be worth telling.

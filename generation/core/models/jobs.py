@@ -1,7 +1,7 @@
 """Background work. The row is the truth about a job; messages and events only say that it is worth reading."""
 
 from datetime import timedelta
-from typing import Any
+from typing import Any, Required, TypedDict
 
 from django.conf import settings
 from django.contrib.contenttypes.fields import GenericForeignKey
@@ -16,6 +16,17 @@ STALE_AFTER = timedelta(seconds=45)
 class Queue(models.TextChoices):
     QUICK = "quick"
     TRAINING = "training"
+
+
+class JobStatus(TypedDict, total=False):
+    """What the owner's page is told. A job that is "gone" has only its id and state."""
+
+    id: Required[int]
+    state: Required[str]
+    kind: str
+    progress: float
+    message: str
+    result: dict[str, Any]
 
 
 class Job(models.Model):
@@ -71,9 +82,15 @@ class Job(models.Model):
     def active(self) -> bool:
         return self.state in self.ACTIVE
 
-    def status(self) -> dict[str, Any]:
-        """What the owner's page is told."""
-        return {name: getattr(self, name) for name in ("id", "kind", "state", "progress", "message", "result")}
+    def status(self) -> JobStatus:
+        return JobStatus(
+            id=self.pk,
+            state=self.state,
+            kind=self.kind,
+            progress=self.progress,
+            message=self.message,
+            result=self.result,
+        )
 
 
 class Worker(models.Model):
