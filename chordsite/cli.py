@@ -16,6 +16,7 @@ USAGE = """usage: chordsite COMMAND [--help]
   analyze           Find the key, bars and chords of MIDI files and charts
   suggest           Rank the chords that could come next
   generate          Write new progressions as MIDI
+  harmonize         Find chords for a melody
   finetune          Train a style on your own music
   practice          Play chord by chord in the terminal
 
