@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from math import ceil, copysign
 from statistics import median
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ def part_for(progression: Progression, options: SheetOptions) -> Part:
         name += f" · sounds in {with_signs(str(progression.key))}"
     # A tune far from the staff is written in the octave that suits it.
     distance = median(note.pitch for note in music.melody) - _MIDDLE_LINE if music.melody else 0
-    octaves = round(distance / 12) if abs(distance) > (7 if semitones else 10) else 0
+    octaves = int(copysign(ceil(max(abs(distance) - (7 if semitones else 10), 0) / 12), distance))
     music = replace(music, melody=tuple(note._replace(pitch=note.pitch - 12 * octaves) for note in music.melody))
     return Part(music, name, 0 if semitones else octaves, _figures(music, options.figures))
 

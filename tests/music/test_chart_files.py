@@ -1,10 +1,30 @@
 import pytest
 
-from generation.music.charts import interpret_chart, read_chart, read_chart_file, split_playlist
+from generation.music.charts import (
+    PASTE,
+    TYPED,
+    OverBudgetError,
+    interpret_chart,
+    read_chart,
+    read_chart_file,
+    split_playlist,
+)
 from generation.music.charts.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 from generation.music.errors import MusicError
 from generation.music.keys import Key
-from tests.music.chart_samples import LAB, bars_of, harmony, ireal_link, ireal_song, jams, musicxml, mxl, rest
+from generation.music.symbols import parse_symbol
+from tests.music.chart_samples import (
+    LAB,
+    bars_of,
+    harmony,
+    ireal_link,
+    ireal_song,
+    jams,
+    musicxml,
+    mxl,
+    rest,
+    sections_of,
+)
 
 C, F, G7 = harmony("C", "major"), harmony("F", "major"), harmony("G", "dominant")
 
@@ -185,3 +205,69 @@ def test_size_limits():
         uploaded(b" " * (MAX_FILE_BYTES + 1))
     with pytest.raises(MusicError, match="when unpacked"):
         uploaded(mxl(" " * (MAX_UNPACKED_BYTES + 1)))
+
+
+@pytest.mark.parametrize(
+    "quality",
+    [
+        "min13",
+        "min^11",
+        "min^13",
+        "maj13#11",
+        "maj7b5",
+        "maj7#9",
+        "min7b6",
+        "min9b6",
+        "maj(add4)",
+        "min(add4)",
+        "7(add13)",
+    ],
+)
+def test_ireal_qualities_that_are_spelled_out(quality):
+    chart = read_chart(ireal_link(ireal_song(f"[D{quality}   |Bh   Z")))
+    assert [span.chord for span in chart.spans] == [parse_symbol(f"D{quality}"), parse_symbol("Bm7b5")]
+
+
+def test_ireal_letters_name_the_sections():
+    eight = "C |F |C |G |C |F |"
+    chart = read_chart(ireal_link(ireal_song(f"{{*iG |G }}{{*A{eight}N1G |G }}N2C |C ][*BF |F ][*A{eight}C |C Z")))
+    assert sections_of(chart) == "Intro:4, A:8, A:8=1, B:2, A:8=1"
+
+
+def test_an_ireal_song_is_read_in_the_key_that_it_was_transposed_to():
+    chart = read_chart(ireal_link(ireal_song("[C |G7 Z").replace("=C==", "=C=3=")))
+    assert (bars_of(chart), str(chart.key)) == ("Eb | Bb7", "Eb major")
+    minor = interpret_chart(ireal_link(ireal_song("[E- |B7 Z", key="E-").replace("=E-==", "=E-=5=")))
+    assert bars_of(minor.progression) == "Dm | A7" and "written in Em" in minor.notes[0]
+
+
+def test_jams_segments_and_beat_positions():
+    beats = [(index / 2, 0, {"position": index % 3 + 1, "measure": index // 3}) for index in range(13)]
+    segments = [(0, 0.1, "silence"), (0.1, 2.9, "verse"), (2.9, 3.1, "verse")]
+    chords = [(0, 1.5, "C"), (1.5, 1.5, "G"), (3, 1.5, "C"), (4.5, 1.5, "G")]
+    chart = uploaded(jams(chords, beat_position=beats, segment_open=segments))
+    assert (str(chart.meter), sections_of(chart)) == ("3/4", "Verse:2, Verse:2=0")
+
+
+@pytest.mark.parametrize(
+    "opening", [b"ID3\4\0", b"RIFF\0\0\1\0WAVEfmt ", b"fLaC\0", b"\0\0\0 ftypM4A ", b"\xff\xfb\x90"]
+)
+def test_audio_is_told_what_can_be_read(opening):
+    with pytest.raises(MusicError, match=r"audio.*MIDI.*MusicXML"):
+        uploaded(opening + bytes(100))
+
+
+def test_a_budget_counts_what_is_played():
+    assert len(read_chart("|: C G :| x100", budget=TYPED).spans) == 200
+    with pytest.raises(OverBudgetError, match="limit of 256 bars"):
+        read_chart("|: C G F :| x100", budget=TYPED)
+
+
+def test_a_playlist_is_counted_as_a_whole_before_any_song_is_built(monkeypatch):
+    monkeypatch.setattr("generation.music.charts.ireal.assemble", None)
+    song = ireal_song("{C |F |G |<100x>C }")
+    assert len(split_playlist(ireal_link(*[song] * 3).encode(), PASTE)) == 3
+    with pytest.raises(OverBudgetError, match="limit of 1,500 bars"):
+        split_playlist(ireal_link(*[song] * 4).encode(), PASTE)
+    with pytest.raises(OverBudgetError, match="limit of 200,000 bars"):
+        split_playlist(ireal_link(*[song] * 3000).encode())

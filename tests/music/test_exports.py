@@ -10,7 +10,7 @@ import pytest
 
 from generation.core.score import score
 from generation.music.arrangement import Arrangement
-from generation.music.charts import read_chart
+from generation.music.charts import read_chart, read_chart_file, split_playlist
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
 from generation.music.export.midi import to_midi
@@ -22,6 +22,7 @@ from generation.music.notes import Note
 from generation.music.progression import Meter, Progression, Span
 from generation.music.qualities import QUALITIES
 from generation.music.symbols import parse_symbol
+from tests.music.songs import random_song
 
 SOUNDFONT = Path(pretty_midi.__file__).parent / "TimGM6mb.sf2"
 BAND = Arrangement("swing", "high", "high", bass=True, drums=True)
@@ -108,3 +109,46 @@ def test_music21_reads_the_musicxml_as_it_was_meant():
         (voicing.bass, span.beats) for voicing, span in zip(voicings, progression.spans, strict=True)
     ]
     assert parsed.metadata.bestTitle == TUNE.title
+
+
+WRITERS = {"txt": to_text, "musicxml": lambda music: to_musicxml(music, Arrangement()).decode()}
+
+
+def rounded(song):
+    melody = tuple((round(start, 4), round(beats, 4), pitch) for start, beats, pitch in song.melody)
+    return replace(song.merged(), melody=melody)
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.parametrize("seed", range(25))
+def test_a_whole_song_reads_back_the_same(kind, seed):
+    song = random_song(seed)
+    tune = replace(song, spans=(Span(None, song.beats),))
+    for music in (song, song.without_melody(), tune):
+        read = read_chart(WRITERS[kind](music))
+        assert rounded(replace(read, sections=())) == rounded(replace(music, sections=()))
+        assert [section[:3] for section in read.sections] == [section[:3] for section in music.sections]
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.parametrize(
+    "title",
+    ["irealb://x", "My irealbook://a=b=c=C=n=[G Z", '{"annotations": 1}', "[G] Do Re Mi H7", "Key: F", "<b>x</b>"],
+)
+def test_any_title_reads_back(kind, title):
+    song = replace(WALTZ, title=title)
+    assert read_chart_file("song", WRITERS[kind](song).encode()).progression.merged() == song
+    assert split_playlist(WRITERS[kind](song).encode()) == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_music21_finds_the_same_melody_in_whole_bars(seed):
+    from music21 import converter, note
+
+    song = random_song(seed)
+    melody = converter.parseData(to_musicxml(song, Arrangement()), format="musicxml").parts[0]
+    notes = []
+    for each in melody.flatten().getElementsByClass(note.Note):
+        start, held, _ = notes.pop() if each.tie and each.tie.type != "start" else (each.offset, 0, None)
+        notes.append((float(start), float(held + each.quarterLength), each.pitch.midi))
+    np.testing.assert_allclose(notes, song.melody, atol=1e-6)

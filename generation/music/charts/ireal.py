@@ -54,6 +54,19 @@ class IrealSong:
     link: str  # to this song alone
     tempo: str = ""
     composer: str = ""
+    played_in: str = ""  # the key that it was moved to in the app, as semitones from C major or A minor
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (
+            f"The chart is written in {self.key.replace('-', 'm')}, and read in the key that it was set to in iReal Pro.",
+        ) * bool(self._shift)
+
+    @property
+    def _shift(self) -> int:
+        if not (self.key and re.fullmatch("[0-9]|1[01]", self.played_in)):
+            return 0
+        return (int(self.played_in) - 7 * Key.parse(self.key).sharps) % 12
 
     def played_size(self) -> tuple[int, int]:
         """The bars and chords that reading it would play out. A faulty chart counts as far as it would be read."""
@@ -71,7 +84,7 @@ class IrealSong:
     def progression(self) -> Progression:
         key = Key.parse(self.key) if self.key else None
         tempo = int(self.tempo) if re.fullmatch(r"[1-9][0-9]{1,2}", self.tempo) else None
-        return assemble(play_out(self._written_bars()), key=key, title=self.title, tempo=tempo)
+        return assemble(play_out(self._written_bars()), key=key, title=self.title, tempo=tempo).transposed(self._shift)
 
 
 def ireal_songs(text: str) -> list[IrealSong]:
@@ -91,7 +104,8 @@ def ireal_songs(text: str) -> list[IrealSong]:
 
 
 def _open_song(fields: list[str]) -> IrealSong:
-    title, composer, style, key, _unused, music = fields[:6]
+    title, composer, style, key, other, music = fields[:6]
+    key = other if key == "n" else key  # older links have the two the other way round
     return IrealSong(
         title.strip(), style.strip(), key, music, _link("irealbook", fields[:6]), composer=composer.strip()
     )
@@ -101,9 +115,11 @@ def _scrambled_song(fields: list[str]) -> IrealSong:
     if len(fields) < 9:
         # The scrambling works in blocks, so the end of a cut link would read as other chords.
         raise MusicError("The iReal Pro link is cut short. Copy the whole of it.")
-    title, composer, _unused, style, key, _transposition, music, _groove, tempo = fields
+    title, composer, _unused, style, key, played_in, music, _groove, tempo = fields
     music = _unscramble(music.removeprefix(_SCRAMBLED))
-    return IrealSong(title.strip(), style.strip(), key, music, _link("irealb", [*fields, "0"]), tempo, composer.strip())
+    return IrealSong(
+        title.strip(), style.strip(), key, music, _link("irealb", [*fields, "0"]), tempo, composer.strip(), played_in
+    )
 
 
 def _link(scheme: str, fields: list[str]) -> str:

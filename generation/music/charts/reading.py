@@ -37,7 +37,9 @@ _AUDIO = re.compile(
 )
 _XML = re.compile(r"<(?:\?xml|!--|!DOCTYPE score|score-)")
 _JSON = re.compile(r'\{\s*"|[\[{][^{]*\{.*"annotations"\s*:', re.S)
-_BEFORE_A_TITLE = re.compile(r'(?:(?:^|\{)\s*t(?:itle)?\s*:|"title"\s*:|-title>|<rehearsal\b)[^\n<]*\Z', re.I | re.M)
+_BEFORE_A_TITLE = re.compile(
+    r'(?:(?:^|\{)\s*(?:t|title|section)\s*:|"title"\s*:|-title>|<rehearsal>)[^\n<]*\Z', re.I | re.M
+)
 _CODE_FENCE = re.compile(r"^```\w*(?=\r?$)", re.M)
 _OTHER_DOCUMENTS = {"%pdf": "a PDF", r"{\rtf": "rich text (RTF)", "<!doctype html": "a web page", "<html": "a web page"}
 _NOT_A_CHART = "This is not a text chart, ChordPro, MusicXML, iReal Pro, lab or JAMS file."
@@ -137,7 +139,7 @@ def _interpret(text: str, key: Key | None) -> Chart:
     if _is_ireal(content):
         first, *others = ireal_songs(content)
         note = f"The playlist has {len(others) + 1:,} songs. Only the first, {quoted(first.title)}, is read."
-        return Chart(first.progression(), (note,) if others else ())
+        return Chart(first.progression(), (note,) * bool(others) + first.notes)
     if _is_xml(content):
         return read_musicxml(content)
     if _JSON.match(content):

@@ -47,7 +47,7 @@ def find_dialect(whole: str, lines: Sequence[str]) -> Dialect:
         if len(found) > max(2 * len(lettered), len(usual)) and len(roots) >= (2 if rename is _from_solfege else 3):
             return solfege
     numbers = Dialect(_from_number, "The chords are Nashville numbers, counted from the key.")
-    if not lettered and len(_chords_under(numbers, runs)) > len(usual) + 1:
+    if not lettered and sum("/" not in chord for chord in _chords_under(numbers, runs)) > len(usual) + 1:
         return numbers
     if german := _german(whole, runs):
         return german

@@ -82,7 +82,8 @@ def spell_melody(progression: Progression) -> list[Note]:
         known = (*key.scale, *_tones(progression.spans[place].chord))
         step = following.pitch - note.pitch if following else 0
         if step in (1, -1):
-            known += (Note(key.spell_note((pitch_class + step) % 12).fifths + 5 * step),)
+            leaning = Note(key.spell_note((pitch_class + step) % 12).fifths + 5 * step)
+            known += (leaning,) * (-6 <= leaning.fifths <= 11)
         names.append(
             next(
                 (name for name in known if name.pitch_class == pitch_class and abs(name.alter) < 2),
