@@ -147,7 +147,11 @@ def test_a_sheet_is_engraved_once_for_its_music(client_for, monkeypatch):
 
 @pytest.mark.parametrize(
     ("query", "cause"),
-    [({"chords": "C Xm7"}, "Xm7"), ({"chords": "C", "capo": "40"}, "capo"), ({"chords": "C", "in_key": "Q"}, "key")],
+    [
+        ({"chords": "C Xm7"}, "Xm7"),
+        ({"chords": "C", "capo": "40"}, "capo"),
+        ({"chords": "Key: C\nC", "in_key": "Q"}, "key"),
+    ],
 )
 def test_a_bad_request_is_told_why(client_for, query, cause):
     response = client_for(None).get(reverse("sheet_engraved"), query)
