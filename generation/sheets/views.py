@@ -23,7 +23,7 @@ from generation.sheets.orders import SheetOptions
 
 @require_safe
 def printable(request: HttpRequest) -> HttpResponse:
-    asked = {name: value for name, value in request.GET.items() if name not in SheetOptions.__struct_fields__}
+    asked = {name: value for name, value in request.GET.dict().items() if name not in SheetOptions.__struct_fields__}
     try:
         progression = _music(request)
         check_size(progression)

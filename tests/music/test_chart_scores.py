@@ -10,6 +10,9 @@ OPEN, CLOSE = (
     '<barline location="left"><repeat direction="forward"/></barline>',
     '<barline><repeat direction="backward"/></barline>',
 )
+TWO_BARS_AGAIN = (
+    '<attributes><measure-style><measure-repeat type="start">2</measure-repeat></measure-style></attributes>'
+)
 TIE = '<tie type="start"/>'
 
 
@@ -91,8 +94,7 @@ def test_a_major_tune_that_opens_on_its_relative_minor_stays_major():
             (
                 C,
                 D,
-                '<attributes><measure-style><measure-repeat type="start">2</measure-repeat></measure-style></attributes>'
-                + rest(4),
+                TWO_BARS_AGAIN + rest(4),
                 rest(4),
             ),
             "C D C D",

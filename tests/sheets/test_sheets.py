@@ -30,7 +30,8 @@ def written(text):
     return " | ".join(
         " ".join(
             f"{note.name.letter if note.name else 'r'}{ {None: '', 0: 'n', 1: '#', -1: 'b'}[note.sign] }:"
-            f"{note.value.denominator}{'.' * note.value.is_dotted}{'t' * (note.value.triplet is not None)}{'~' * note.tied_on}"
+            f"{note.value.denominator}{'.' * note.value.is_dotted}"
+            f"{'t' * (note.value.triplet is not None)}{'~' * note.tied_on}"
             for note in bar.notes
         )
         for bar in bars

@@ -58,9 +58,8 @@ class IrealSong:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (
-            f"The chart is written in {self.key.replace('-', 'm')}, and read in the key that it was set to in iReal Pro.",
-        ) * bool(self._shift)
+        note = f"The chart is written in {self.key.replace('-', 'm')}, and read in the key that iReal Pro was set to."
+        return (note,) if self._shift else ()
 
     @property
     def _shift(self) -> int:

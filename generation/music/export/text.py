@@ -35,7 +35,7 @@ def chart_lines(progression: Progression) -> list[str]:
     keys = [progression.key_at(bar.start) for bar in bars]
     tune = list(_melody_bars(progression))
     starts = [place for place in range(len(bars)) if not place or place in marks or keys[place] != keys[place - 1]]
-    lines = []
+    lines: list[str] = []
     for start, end in pairwise([*starts, len(bars)]):
         if start in marks:
             lines += [*[""] * bool(lines), _label(marks[start])]
