@@ -95,7 +95,7 @@ def writing(model: ChordTransformer, taught: Sequence[Progression], tried: Seque
     adapter = train_style(model, Recipe(tuple(taught))).adapter()
     assert adapter.habits
     own, plain = changes(tried), Brief.filled(takes=4, measures=_TAKE_BARS)
-    brief = Brief.filled(**adapter.habits.settings, takes=4, measures=_TAKE_BARS)
+    brief = Brief.filled(None, adapter.habits, takes=4, measures=_TAKE_BARS)
 
     def gap(asked: Brief, style: Adapter | None) -> float:
         clicks = (write_takes(replace(asked, seed=seed), None, style, model) for seed in range(_TAKES // asked.takes))

@@ -102,9 +102,10 @@ def audition(style: Style, adapter: Adapter, strength: str, threshold: float | N
     """A fresh take with the style's chords marked, and what it suggests where its signature reaches a passage."""
     signature, habits = style.signature, adapter.habits
     assert habits
-    settings = habits.settings if habits.leads else {"key": str(signature.key), "groove": "sustained", "tempo": 112}
+    # A passage is heard best over held chords, and a manner as the composer would write it.
+    given = {} if habits.leads else {"key": str(signature.key), "groove": "sustained", "tempo": 112}
     seed = random.randrange(RANDOM_SEEDS)
-    brief = Brief.filled(**settings, takes=1, seed=seed, strength=strength, threshold=threshold)
+    brief = Brief.filled(None, habits, **given, takes=1, seed=seed, strength=strength, threshold=threshold)
     (take,) = write_takes(brief, style=adapter)
     marks = {index: {"tint": 0.5} for index in take.styled}
     lead_in, key = signature.chords[: min(style.marked_spans, default=2)], signature.key

@@ -66,11 +66,11 @@ def test_strength_scales_the_manner():
 
 
 def test_a_style_brings_its_musicians_colours_in_any_key():
-    def first(adapter):
-        return suggest(base_model(), read_chart("Gmaj7 F#m7").chords, 3, adapter=adapter)[0]
+    def coloured(adapter):
+        (ranked,) = suggest(base_model(), read_chart("Gmaj7").chords, 100, adapter=adapter)
+        return sum(each.probability for each in ranked if len(each.chord.intervals) > 4)
 
-    assert all(len(each.chord.intervals) <= 4 for each in first(None))
-    assert len(first(soul().adapter())[0].chord.intervals) > 4
+    assert coloured(soul().adapter()) > 0.25 + coloured(None)
 
 
 def test_habits_count_the_settings_and_the_ways_to_open_and_close():
