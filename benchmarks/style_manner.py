@@ -6,7 +6,6 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -75,35 +74,48 @@ def guessing(model: ChordTransformer, taught: Sequence[Progression], tried: Sequ
     return figures
 
 
-def changes(music: Iterable[Progression]) -> Counter[Gram]:
-    """The shares of changes, in any key. Each piece counts alike."""
-    shares: Counter[Gram] = Counter()
+def shares(music: Iterable[Progression], size: int) -> Counter[Gram]:
+    """Of runs of so many chords, in any key. Each piece counts alike."""
+    found: Counter[Gram] = Counter()
     for chords in (merge_repeats(piece.chords) for piece in music):
-        for pair in pairwise(chords):
-            shares[gram_of(pair)] += 1 / (len(chords) - 1)  # type: ignore[assignment]
-    return shares
+        starts = range(len(chords) - size + 1)
+        for start in starts:
+            found[gram_of(chords[start : start + size])] += 1 / len(starts)  # type: ignore[assignment]
+    return found
 
 
 def distance(one: Counter[Gram], other: Counter[Gram]) -> float:
-    """Total variation: the share of changes that would have to be others."""
+    """Total variation: the share of runs that would have to be others."""
     ours, theirs = one.total(), other.total()
     return sum(abs(one[gram] / ours - other[gram] / theirs) for gram in one | other) / 2
 
 
 def writing(model: ChordTransformer, taught: Sequence[Progression], tried: Sequence[Progression]) -> dict[str, float]:
-    """In percent of the way from plain takes to the taught pieces, by the distance of each from the other pieces."""
+    """In percent of the way from plain takes to the taught pieces, by the distance of each from the other pieces.
+
+    Rehearsal corrects the shares of pairs of chords, so runs of three are given too.
+    """
     adapter = train_style(model, Recipe(tuple(taught))).adapter()
-    assert adapter.habits
-    own, plain = changes(tried), Brief.filled(takes=4, measures=_TAKE_BARS)
+    unrehearsed = adapter._replace(
+        tensors={name: each for name, each in adapter.tensors.items() if name != "rehearsal"}
+    )
     brief = Brief.filled(None, adapter.habits, takes=4, measures=_TAKE_BARS)
 
-    def gap(asked: Brief, style: Adapter | None) -> float:
-        clicks = (write_takes(replace(asked, seed=seed), None, style, model) for seed in range(_TAKES // asked.takes))
-        return distance(changes(take.progression for takes in clicks for take in takes), own)
+    def written(asked: Brief, style: Adapter | None) -> list[Progression]:
+        seeds = range(1, 1 + _TAKES // asked.takes)
+        return [
+            take.progression for seed in seeds for take in write_takes(replace(asked, seed=seed), None, style, model)
+        ]
 
-    start, end = gap(plain, None), distance(changes(taught), own)
-    gaps = {"takes": gap(brief, adapter), "settings_alone": gap(brief, None)}
-    return {name: 100 * (start - value) / (start - end) for name, value in gaps.items()}
+    plain = written(Brief.filled(takes=4, measures=_TAKE_BARS), None)
+    ways = {"style": adapter, "unrehearsed": unrehearsed, "settings_alone": None}
+    takes, figures = {name: written(brief, style) for name, style in ways.items()}, {}
+    for size, suffix in ((2, ""), (3, "_threes")):
+        own = shares(tried, size)
+        start, end = (distance(shares(music, size), own) for music in (plain, taught))
+        for name, music in takes.items():
+            figures[name + suffix] = 100 * (start - distance(shares(music, size), own)) / (start - end)
+    return figures
 
 
 def averaged(rows: Sequence[dict[str, float]]) -> dict[str, float]:

@@ -81,6 +81,8 @@ class Adapter(NamedTuple):
     strength: float = 1.0
     habits: Habits | None = None
     cues: Cues = Cues()
+    # On where the style leads the composer, and draws on what it learned by rehearsing.
+    writing: bool = False
     # Off only to measure what the weights do alone.
     by_rule: bool = True
 
@@ -94,12 +96,20 @@ class Adapter(NamedTuple):
             shares = with_manner(base[:, :BOUNDARY], self.strength * change)
         else:
             shares = going_on / total
+        if self.writing and "rehearsal" in self.tensors:
+            shares = self._as_rehearsed(shares, states)
         if "passages" in self.tensors:
             shares = self._with_passages(shares, inputs, states.frames[:, :1])
         if self.by_rule:
             self._follow_cues(shares, states)
         going_on[:] = shares * total
         return np.log(chances + 1e-20)
+
+    def _as_rehearsed(self, shares: Floats, states: "HiddenStates") -> Floats:
+        last = states.earlier[np.arange(len(shares)), -1 - states.ahead, CHORD_CLASS]
+        change = pick(self.tensors["rehearsal"][last % FAMILY_COUNT], SEEN_FROM[states.frames[:, 0], :BOUNDARY])
+        shares = shares * np.exp(np.clip(self.strength * change, -10, 10) * (last != BOUNDARY)[:, None])
+        return shares / shares.sum(1, keepdims=True)
 
     def _with_passages(self, shares: Floats, inputs: Floats, roots: Ints) -> Floats:
         """The weights say how likely each of the passages' chords is to come next, or none of them."""

@@ -1,9 +1,11 @@
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
+from generation.ml.composing.takes import write_takes
 from generation.ml.sampling import sample_progressions
 from generation.ml.styles.characteristic import characteristic_changes
 from generation.ml.styles.files import STRENGTHS, TrainedStyle
@@ -14,9 +16,11 @@ from generation.ml.styles.report import try_held_out
 from generation.ml.styles.training import train_style
 from generation.ml.suggesting import suggest
 from generation.ml.weights import base_model
+from generation.music.briefs import Brief
 from generation.music.charts import read_chart
 from generation.music.chords import merge_repeats
 from generation.music.habits import Habits
+from generation.music.numerals import to_numeral
 from generation.music.progression import MelodyNote, Progression
 from generation.music.symbols import to_symbol
 from generation.music.taught import gram_of
@@ -109,3 +113,18 @@ def test_the_held_out_test_needs_different_tunes_and_does_not_flatter():
     assert tried([pieces[0].transposed(step) for step in range(12)]) is None
     result = tried(pieces)
     assert losses(pieces, soul().adapter())[0] + 0.05 < result.after.loss < result.before.loss - 2 * result.error
+
+
+def test_takes_with_only_the_style_set_open_and_move_as_its_musician_does():
+    def takes(adapter):
+        brief = Brief.filled(None, adapter and adapter.habits, takes=16, seed=5)
+        return [take.progression for take in write_takes(brief, style=adapter)]
+
+    def familiar(music):
+        return np.mean([gram_of(pair) in made for piece in music for pair in pairwise(merge_repeats(piece.chords))])
+
+    made = {gram_of(pair) for piece in soul_pieces() for pair in pairwise(piece.chords)}
+    styled = takes(soul().adapter())
+    assert familiar(styled) > 0.7 > 0.3 > familiar(takes(None))
+    assert sum(to_numeral(take.chords[0], take.key) == "IVmaj9" for take in styled) >= 7
+    assert {take.tempo for take in styled} == {78}

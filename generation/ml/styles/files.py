@@ -17,7 +17,7 @@ from generation.music.stored import Document, Format, parsed
 from generation.music.taught import TaughtPassage
 
 from ..adapters import FIELD_CONTEXTS, Adapter
-from ..encoding import BOUNDARY, FIELD_SIZES
+from ..encoding import BOUNDARY, FAMILY_COUNT, FIELD_SIZES
 from ..operations import Floats
 from ..readout import CLASS_RECALLS
 from ..transformer import ChordTransformer, ModelConfig
@@ -56,7 +56,11 @@ def adapter_shapes(config: ModelConfig, manner: bool, passage_chords: int) -> di
     inputs = 2 * config.width + 1
     shapes: dict[str, tuple[int, ...]] = {"passages": (inputs, passage_chords)} if passage_chords else {}
     if manner:
-        shapes |= {"manner": (inputs, 2 * BOUNDARY), "trust": (1 + CLASS_RECALLS,)}
+        shapes |= {
+            "manner": (inputs, 2 * BOUNDARY),
+            "trust": (1 + CLASS_RECALLS,),
+            "rehearsal": (FAMILY_COUNT, BOUNDARY),
+        }
         shapes |= {f"field{index}": (sum(FIELD_CONTEXTS), size) for index, size in FIELD_SIZES.items()}
     return shapes
 

@@ -7,11 +7,13 @@ import numpy as np
 
 from generation.music.habits import Habits
 
+from ..adapters import Adapter
 from ..operations import Floats
 from ..transformer import ChordTransformer
 from . import manner, passages
 from .files import TrainedStyle, foundation
 from .recipe import Recipe
+from .rehearsal import rehearse
 from .validation import learn_validated, tunes_of
 
 # Called with the share done and what is under way. It may raise to cancel.
@@ -44,6 +46,8 @@ def train_style(
         choices = manner.read_choices(model, recipe.manner_pieces, habits)
         tensors |= learn_validated(model, choices, tunes_of(recipe.manner_pieces), watch)
         tensors |= manner.learn_fields(choices)
+        progress(0.3 + 0.7 * len(losses) / steps, "Rehearsing")
+        tensors["rehearsal"] = rehearse(model, Adapter(tensors, habits=habits), recipe.manner_pieces, recipe.seed)
     curve = len(losses)
     if recipe.passages:
         tensors["passages"] = passages.learn_passages(model, recipe, np.random.default_rng(recipe.seed), watch)
