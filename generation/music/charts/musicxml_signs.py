@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from generation.music.charts.bars import Jump, WrittenBar
@@ -77,8 +78,23 @@ class SignReader:
     def finish(self) -> list[WrittenBar]:
         for bar in self.bars:
             bar.repeats_after_jump |= self.takes_repeats
+        self._fill_in_passes()
+        self._keep_pickup_out_of_repeat()
         self._place_coda()
         return self.bars
+
+    def _fill_in_passes(self) -> None:
+        """Some programs keep only the first number of "1, 2", which the third ending then gives away."""
+        for ending, following in pairwise(bar for bar in self.bars if bar.ending):
+            if not ending.passes and following.ending > ending.ending + 1:
+                ending.passes = tuple(range(ending.ending, following.ending))
+
+    def _keep_pickup_out_of_repeat(self) -> None:
+        """A repeat with no opening sign takes the pickup again only if its last bar leaves room for it."""
+        first = self.bars[0]
+        close = next((bar for bar in self.bars if bar.times or bar.repeat_start), None)
+        if close and not close.repeat_start and first.length < first.meter.quarters <= close.length:
+            self.bars[1].repeat_start = True
 
     def _place_coda(self) -> None:
         """One sign serves for "to coda" and for the coda itself, which lies after the jump."""

@@ -153,8 +153,8 @@ class _Form:
         if jump and jump.ending:
             return bar.ending < jump.ending and self._ending_follows(index)
         close = self.ending_close.get(index)
-        if close is None:
-            return False
+        if close is None:  # a first ending may close with a jump instead of a repeat sign
+            return bool(jump) and any(each.jump for each in self.bars[index : self.next_ending[index]])
         if jump and any(each.to_coda or each.fine for each in self.bars[index : close + 1]):
             return False
         if (start := self.repeat_start[close]) in self.last_pass:
