@@ -1,5 +1,7 @@
 """MusicXML as a lead sheet: its melody, its form and the parts of the standard that programs really write."""
 
+import re
+
 import pytest
 
 from generation.music.charts import interpret_chart, read_chart
@@ -143,3 +145,9 @@ def test_rehearsal_marks_and_words_name_the_sections():
     a, b = sign("<rehearsal>A</rehearsal>"), words("CHORUS:")
     score = musicxml(a + C, D + words("To Coda"), b + F, G + words("D.C. al Coda"), sign("<coda/>") + A)
     assert sections_of(read_chart(score)) == "A:2, Chorus:2, A:2=0, Coda:1"
+
+
+def test_a_score_with_no_time_signature_takes_the_length_of_its_bars():
+    waltz = musicxml(*[harmony("C", "major") + rest(3)] * 3)
+    chart = read_chart(re.sub("<time>.*</time>", "", waltz))
+    assert (str(chart.meter), chart.bar_lengths) == ("3/4", ())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby
+from statistics import mode
 from xml.etree.ElementTree import Element
 
 from generation.music.charts.bars import Change, WrittenBar, assemble, join_split_bars, share_equally
@@ -40,7 +41,7 @@ def read_musicxml(document: bytes | str) -> Chart:
     tune, tune_measures = _tune(parts, with_chords, measures)
     if not tune and not _count(with_chords, "harmony"):
         raise MusicError("The score has no chord symbols and no melody.")
-    reader = _BarReader(melody_shift=_transposition(tune) - _transposition(with_chords))
+    reader = _BarReader(_likely_meter(measures), melody_shift=_transposition(tune) - _transposition(with_chords))
     for place, measure in enumerate(measures):
         try:
             reader.read(measure, top[place : place + 1], tune_measures[place : place + 1])
@@ -98,11 +99,17 @@ def _tune(
     return [], []
 
 
+def _likely_meter(measures: Sequence[Measure]) -> Meter:
+    """For a score that has no time signature."""
+    usual = mode(measure.length for measure in measures)
+    return Meter(round(usual), 4) if usual in range(2, 8) else COMMON_TIME
+
+
 class _BarReader:
-    def __init__(self, melody_shift: int) -> None:
+    def __init__(self, meter: Meter, melody_shift: int) -> None:
         self.signs = SignReader()
         self.melody_shift = melody_shift
-        self.meter = COMMON_TIME
+        self.meter = meter
         self.key: Key | None = None
         self.has_mode = False
         self.tempo: float | None = None
@@ -141,13 +148,13 @@ class _BarReader:
         if (time := attributes.find("time[beats]")) is not None:
             self.meter = _meter(time)
         if attributes.find("key/fifths") is not None:
-            mode = (attributes.findtext("key/mode") or "").strip()
-            self.has_mode |= mode in ("major", "ionian", *_MODE_FIFTHS)
-            tonic = _MODE_FIFTHS.get(mode, 0)
+            named = (attributes.findtext("key/mode") or "").strip()
+            self.has_mode |= named in ("major", "ionian", *_MODE_FIFTHS)
+            tonic = _MODE_FIFTHS.get(named, 0)
             key = Key(
                 Note(round(number_in(attributes, "key/fifths")) + tonic),
                 minor=tonic >= 2,
-                modal=mode in ("dorian", "mixolydian"),
+                modal=named in ("dorian", "mixolydian"),
             )
             self.key = (
                 key if abs(key.sharps) <= 7 else Key.from_pitch_class(key.tonic.pitch_class, key.minor, key.modal)
