@@ -23,12 +23,12 @@ from .errors import MusicError, quoted
 from .grooves import GROOVES
 from .progression import BEAT_TOLERANCE, Progression
 from .prompts import LEVELS
-from .voicing import Aim, Voicing, voice_progression
+from .voicing import Aim, Voicing, voice_chord, voice_progression
 
 MAX_LEVEL = 150
 # A whole band plays up to 20 notes a beat, and a page or a download must be ready at once.
-MAX_BAND_BARS, MAX_BAND_BEATS, MAX_BAND_CHORDS = 600, 3600, 2400
-_MELODY_VELOCITY = (86, 92, 98)
+MAX_BAND_BARS, MAX_BAND_BEATS, MAX_BAND_CHORDS, MAX_DIFFERENT_CHORDS = 600, 3600, 2400, 200
+_MELODY_VELOCITY = (94, 100, 106)
 _BANDS = tomllib.loads(files(__package__).joinpath("band/bands.toml").read_text("utf-8"))
 # Until the recogniser's examples use PARTS.
 PROGRAMS = PARTS
@@ -114,7 +114,12 @@ class Arrangement:
     def _voiced(self, progression: Progression) -> tuple[list[Cue], list[Aim], list[Voicing | None]]:
         cued = cues(progression, self.energies(progression), self.variation)
         aimed, chords = aims(progression, cued), [span.chord for span in progression.spans]
-        return cued, aimed, voice_progression(chords, full=self.complexity == "high", tops=dict(self.tops), aims=aimed)
+        full = self.complexity == "high"
+        if len(chords) > MAX_BAND_CHORDS:
+            # Leading the voices through so many would hold up the page.
+            alone = {chord: chord and voice_chord(chord, full=full) for chord in set(chords)}
+            return cued, aimed, [alone[chord] for chord in chords]
+        return cued, aimed, voice_progression(chords, full=full, tops=dict(self.tops), aims=aimed)
 
 
 def default_band(genre: str = "", groove: str = "") -> Arrangement:
@@ -137,6 +142,7 @@ def too_long_for_band(progression: Progression, arrangement: Arrangement) -> str
         "bars": (len(progression.bar_lines) - 1, MAX_BAND_BARS),
         "beats": (progression.beats, MAX_BAND_BEATS),
         "chords": (len(progression.spans), MAX_BAND_CHORDS),
+        "different chords": (len(set(progression.chords)), MAX_DIFFERENT_CHORDS),
     }
     passed = next((f"{limit:,} {unit}" for unit, (size, limit) in sizes.items() if size > limit), None)
     return f"The band plays at most {passed}, so the piano plays this alone." if passed else ""

@@ -16,7 +16,6 @@ RIGHT_HAND = range(52, 80)
 _WIDE = range(48, 82)
 _CENTRE = 64
 _REACH = 14
-_MOST_FINGERS = 5
 _SPREADS_A_TOP = 2
 _LOWEST_CEILING = 59  # No hand fits under a melody that goes lower.
 # The lowest pitch on which each close interval is still clear.
@@ -58,7 +57,7 @@ class _Hands:
 
 def voice_chord(chord: Chord, previous: Voicing | None = None, *, full: bool = False) -> Voicing:
     """The voicing of one chord that lies best under the hands after `previous`."""
-    hand = _nearest(_hands(chord, full, None), previous.upper if previous else None)
+    hand = _nearest(chord, full, previous.upper if previous else None)
     return Voicing(bass_pitch(chord.bass_pitch_class, previous.bass if previous else None), hand)
 
 
@@ -107,7 +106,8 @@ def _octaves(pitch_class: int, compass: range) -> range:
 
 
 @lru_cache(maxsize=16384)
-def _nearest(hands: _Hands, before: Hand | None) -> Hand:
+def _nearest(chord: Chord, full: bool, before: Hand | None) -> Hand:
+    hands = _hands(chord, full, None)
     movement = _movement(_Hands([(0, before)]), hands)[0] if before else 0
     return hands.hands[(_costs(hands, None) + movement).argmin()]
 
@@ -140,7 +140,7 @@ def _movement(before: _Hands, after: _Hands) -> Costs:
     return travel / 2 + np.maximum(0, abs(before.tops[:, None] - after.tops) - 2)
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=2048)
 def _costs(hands: _Hands, aim: Aim | None) -> Costs:
     low = hands.grid[:, 0]
     if aim is None:
@@ -184,7 +184,7 @@ def _tone_choices(intervals: frozenset[int], bass: int, full: bool, top: int | N
     fingers = 4 if full else 3
     if len(tones) > fingers and bass != top:
         tones.discard(bass)
-    if len(tones) > _MOST_FINGERS and top != 7 and 6 not in tones:
+    if len(tones) > fingers + 1 and top != 7 and 6 not in tones:
         tones.discard(7)
     if len(tones) >= fingers:
         yield tuple(tones)

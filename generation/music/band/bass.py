@@ -88,7 +88,13 @@ def _line(
     def awkwardness(pitches: list[int]) -> float:
         steps = [abs(after - before) for before, after in pairwise(pitches)]
         far = goal is not None and (pitches[-1] - goal) % 12 not in (1, 2, 10, 11)
-        return 3 * far + sum(4 * (step == 0) + 3 * (step > 7) for step in steps) + 2 * (bool(steps) and steps[-1] > 4)
+        early = len(pitches) > 2 and pitches[-2] % 12 == goal
+        return (
+            3 * far
+            + 2 * early
+            + sum(4 * (step == 0) + 3 * (step > 7) for step in steps)
+            + 2 * (bool(steps) and steps[-1] > 4)
+        )
 
     walks = _WALKS[turn:] + _WALKS[:turn] if WALK in signs else _WALKS[:1]
     return tuple(min(map(line, walks), key=awkwardness))

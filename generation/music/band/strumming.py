@@ -55,9 +55,9 @@ def _played(harmony: Harmony, hits: Sequence[Hit], strings: Sequence[int], strin
         "u": (top[::-1], -7, 0.8),
         "k": (top, 2, 0.4),
         "t": (top if "bass" in harmony.playing or len(strings) <= 4 else [strings[0], *top], 0, 0),
-        "P": (power, 8, 0.5),
+        "P": (power, 4, 0.5),
         "m": (power[:2], 0, 0),
-        "s": (_power_chord(harmony.chord, 9)[:2], 12, 0.5),
+        "s": (_power_chord(harmony.chord, 9)[:2], 6, 0.5),
     }
     rows: list[Row] = []
     picking = cycle(_PICKING)

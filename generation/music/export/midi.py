@@ -3,7 +3,6 @@
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 from operator import itemgetter
@@ -16,8 +15,9 @@ from ..arrangement import Arrangement, NoteEvent, Track, tracks
 from ..band.instruments import INSTRUMENTS, PANS, PARTS
 from ..keys import Key
 from ..midi.clock import Clock
-from ..progression import BEAT_TOLERANCE, Meter, Progression, Span
+from ..progression import BEAT_TOLERANCE, Progression, Span
 from ..symbols import to_symbol
+from .notation import bar_meters
 
 TICKS_PER_BEAT = 480
 NOTE_OFF, NOTE_ON, CONTROL, PROGRAM = 0x80, 0x90, 0xB0, 0xC0
@@ -58,19 +58,6 @@ def to_midi(
             written.append((part.capitalize(), list(_part(part, track, arrangement, lead))))
     header = struct.pack(">4sIHHH", b"MThd", 6, 1, len(written), TICKS_PER_BEAT)
     return header + b"".join(_chunk(name, events, lead, progression.bar_lines[-1]) for name, events in written)
-
-
-def bar_meters(progression: Progression) -> list[Meter]:
-    """Each bar's time signature: a pickup or odd bar gets one of its own length, to the nearest 32nd note."""
-    meters = []
-    for start, end in pairwise(progression.bar_lines):
-        if abs(end - start - progression.meter.quarters) < BEAT_TOLERANCE:
-            meters.append(progression.meter)
-        else:
-            wholes = Fraction(max(1, round((end - start) * 8)), 32)
-            unit = max(wholes.denominator, progression.meter.unit)
-            meters.append(Meter(min(255, int(wholes * unit)), unit))
-    return meters
 
 
 def controls(part: str, arrangement: Arrangement) -> tuple[tuple[int, int], ...]:
