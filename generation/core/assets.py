@@ -38,7 +38,7 @@ def font(request: HttpRequest, name: str, script: str) -> HttpResponse:
     def subset(output: IO[bytes]) -> None:
         source = package_folder(package) / "files" / file
         options = [f"--unicodes={SCRIPTS[script]}", f"--layout-features={_FEATURES}", "--name-IDs=*"]
-        command = [sys.executable, "-P", "-m", "fontTools.subset", source, f"--output-file={output.name}"]
+        command = [sys.executable, "-P", "-m", "fontTools.subset", str(source), f"--output-file={output.name}"]
         subprocess.run([*command, *options, "--no-hinting", "--flavor=woff2"], check=True)
 
     return HttpResponse(made_once(f"{name}-{script}.woff2", subset), content_type="font/woff2")

@@ -117,7 +117,7 @@ class Arrangement:
         full = self.complexity == "high"
         if len(chords) > MAX_BAND_CHORDS:
             # Leading the voices through so many would hold up the page.
-            alone = {chord: chord and voice_chord(chord, full=full) for chord in set(chords)}
+            alone = {chord: voice_chord(chord, full=full) if chord else None for chord in set(chords)}
             return cued, aimed, [alone[chord] for chord in chords]
         return cued, aimed, voice_progression(chords, full=full, tops=dict(self.tops), aims=aimed)
 

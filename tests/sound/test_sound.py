@@ -56,6 +56,14 @@ def test_a_typeface_is_small_and_its_two_files_cover_the_letters_of_europe(clien
     assert {*map(ord, "ŁźЭтюдșω")} <= TTFont(io.BytesIO(more)).getBestCmap().keys()
 
 
+def test_a_cymbal_does_not_ring_on_into_the_next_sample():
+    def wood_block(seconds):
+        mp3 = synthesiser.sample(Sampling(0, True, False, seconds), soundfont_path())[76].mp3
+        return len(soundfile.read(io.BytesIO(mp3))[0])
+
+    assert wood_block({49: 0.6, 76: 0.6}) < 1.2 * wood_block({76: 0.6})
+
+
 def as_sf3(font):
     """The same font with each sample as an Ogg file, and its loop counted from its own start."""
     start, headers = font.index(b"smpl") + 8, font.rindex(b"shdr") + 8

@@ -11,13 +11,16 @@ from msgspec import Struct
 
 
 class Voice(Struct):
-    """An instrument's notes as (second, seconds, pitch, velocity), under (controller, value) pairs."""
+    """An instrument's notes as (second, seconds, pitch, velocity), under (controller, value) pairs.
+
+    `isolated` notes have no reverberation, and each is cut off before the next.
+    """
 
     program: int
     kit: bool
     notes: list[tuple[float, float, int, int]]
     controls: tuple[tuple[int, int], ...] = ()
-    dry: bool = False
+    isolated: bool = False
 
 
 class Recording(Struct, tag=True):

@@ -30,6 +30,7 @@ _LAST_RING_SECONDS = 1.5
 _TICKS_A_SECOND = 2000
 _PEAK = 0.89
 _DRUM_CHANNEL = 9
+_REVERBERATION, _ALL_SOUND_OFF = 91, 120
 _SAMPLED_VELOCITY = 96
 _FADE_SECONDS = 0.25
 _SILENCE = 0.002  # of a sample's peak
@@ -54,7 +55,7 @@ def sample(sampling: Sampling, soundfont: Path) -> dict[int, Sample]:
     """Each pitch alone, as a mono MP3."""
     turn = max(sampling.seconds.values()) + 1
     notes = [(n * turn, lasts, pitch, _SAMPLED_VELOCITY) for n, (pitch, lasts) in enumerate(sampling.seconds.items())]
-    voice = Voice(sampling.program, sampling.kit, notes, dry=True)
+    voice = Voice(sampling.program, sampling.kit, notes, isolated=True)
     mono = np.concatenate([part.mean(axis=1) for part in _rendered([voice], len(notes) * turn, soundfont)])
     samples = {}
     for start, lasts, pitch, _ in notes:
@@ -100,12 +101,14 @@ def _window(voices: Sequence[Voice], start: float) -> bytes | None:
         if not notes:
             continue
         events.append((0, mido.Message("program_change", channel=channel, program=voice.program)))
-        for control, value in (*voice.controls, *[(91, 0)] * voice.dry):
+        for control, value in (*voice.controls, *[(_REVERBERATION, 0)] * voice.isolated):
             events.append((0, mido.Message("control_change", channel=channel, control=control, value=value)))
         for begins, lasts, pitch, velocity in notes:
             # A release that fell after the same key's next attack would end that note too.
             events.append((begins + lasts - 0.002, mido.Message("note_off", channel=channel, note=pitch)))
             events.append((begins, mido.Message("note_on", channel=channel, note=pitch, velocity=velocity)))
+            if voice.isolated:
+                events.append((begins + lasts, mido.Message("control_change", channel=channel, control=_ALL_SOUND_OFF)))
     if not events:
         return None
     track, now = mido.MidiTrack(), 0

@@ -97,7 +97,8 @@ def _line(
         )
 
     walks = _WALKS[turn:] + _WALKS[:turn] if WALK in signs else _WALKS[:1]
-    return tuple(min(map(line, walks), key=awkwardness))
+    best = min(map(line, walks), key=awkwardness)
+    return tuple(best)
 
 
 @lru_cache(maxsize=4096)
