@@ -9,6 +9,8 @@ from generation.music.symbols import parse_symbol
 
 AWKWARD = Path(__file__).parent / "data" / "awkward"
 TICKS = 480
+# Pitches and lengths.
+ODE = list(zip((64, 64, 65, 67, 67, 65, 64, 62, 60, 60, 62, 64, 62, 60, 60), [1] * 12 + [1.5, 0.5, 2], strict=True))
 
 
 def message(beat, kind, **fields):

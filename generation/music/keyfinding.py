@@ -83,6 +83,21 @@ def key_scores(chords: Sequence[Chord], weights: Sequence[float] | None = None) 
     return np.round(scores, 9)
 
 
+def blues_key(chords: Sequence[Chord], weights: Sequence[float]) -> Key | None:
+    """The key of a piece that spends most of its time rocking between I7 and IV7, whose notes suggest another."""
+    if not chords:
+        return None
+    sounds = [_sound(chord) for chord in chords]
+    share = np.bincount([root for root, _ in sounds], weights, 12) / (sum(weights) or 1)
+    sevenths = np.bincount([root for root, _ in sounds], np.multiply(weights, [k == "dominant" for _, k in sounds]), 12)
+    homes = {
+        root: 2 * share[root] + share[four] + 0.1 * [sounds[0][0], sounds[-1][0]].count(root)
+        for (four, kind), (root, own) in pairwise(sounds)
+        if kind == own == "dominant" and (four - root) % 12 == 5 and sevenths[[root, four]].sum() > 0.5 * sum(weights)
+    }
+    return _as_written(KEYS[max(homes, key=homes.__getitem__)], chords) if homes else None
+
+
 def find_tune_key(melody: Sequence[MelodyNote]) -> Key:
     return KEYS[tune_key_scores(melody).argmax()]
 

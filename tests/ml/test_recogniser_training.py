@@ -1,3 +1,4 @@
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -9,11 +10,14 @@ from generation.corpus import Tune
 from generation.ml.recognition import training
 from generation.ml.recognition.curriculum import is_for_evaluation
 from generation.ml.recognition.examples import ARRANGED, CHORD, UNKNOWN, joined, random_frames, song_frames
-from generation.ml.recognition.features import SOUNDING
+from generation.ml.recognition.features import FEATURES, SOUNDING
 from generation.ml.recognition.labelled import Label, LabelledSong
-from generation.ml.recognition.network import forward, listen, load_weights
+from generation.ml.recognition.network import forward, listen, load_weights, save_weights
 from generation.ml.recognition.rendering import TEXTURES
+from generation.ml.recognition.top_line import top_line
+from generation.ml.recognition.top_line_training import rendered, train_top_line
 from generation.music.charts import read_chart
+from generation.music.progression import MelodyNote
 from generation.music.qualities import FAMILIES
 from tests.midi_files import blocks, midi
 
@@ -29,11 +33,11 @@ def test_rendered_notes_mostly_belong_to_the_chord_that_they_are_labelled_with(t
     )
     named = (answers[:, CHORD] >= 0) & (answers[:, CHORD] < len(tones))
     sounding = features[named, :, SOUNDING].astype(float)
-    assert (sounding * tones[answers[named, CHORD]]).sum() > 0.75 * sounding.sum()
+    assert (sounding * tones[answers[named, CHORD]]).sum() > 0.72 * sounding.sum()
 
 
 def test_torch_and_numpy_run_the_same_network():
-    weights, features = load_weights(), np.random.default_rng(0).random((40, 12, 16), np.float32)
+    weights, features = load_weights(), np.random.default_rng(0).random((40, 12, FEATURES), np.float32)
     ours = forward(np, weights, features)
     theirs = forward(torch, {name: torch.tensor(weight) for name, weight in weights.items()}, torch.tensor(features))
     for one, other in zip(ours, theirs, strict=True):
@@ -52,6 +56,15 @@ def test_training_learns_a_song_and_goes_on_from_its_checkpoint(tmp_path, monkey
     found = listen(weights, frames.features / np.float32(255)).chord.argmax(axis=1)
     assert np.mean(found[known] == frames.answers[known, CHORD]) > 0.9
     assert np.array_equal(training.train([(frames, 1)], 40, checkpoint, seed=1)["head"], weights["head"])
+
+
+def test_the_top_line_is_learned_from_tunes_over_accompaniments(tmp_path):
+    rng = Random(0)
+    melody = tuple(MelodyNote(beat / 2, 0.5, rng.choice((72, 74, 76))) for beat in range(64) if beat % 16 < 10)
+    examples = list(rendered([replace(TUNE, melody=melody)], 100, rng))
+    save_weights(train_top_line(examples[20:], 300), tmp_path / "line.safetensors")
+    found = np.concatenate([top_line(notes, tmp_path / "line.safetensors") for notes in examples[:20]])
+    assert found["track"].sum() > 0.8 * max(len(found), np.concatenate(examples[:20])["track"].sum())
 
 
 def test_other_transcriptions_of_the_evaluation_sets_are_kept_out_of_training():

@@ -9,10 +9,8 @@ from generation.ml.recognition.files import analyze_file, analyze_melody
 from generation.music.errors import MusicError
 from generation.music.melodies import BY_HAND, tidy
 from generation.music.midi.lines import NO_MELODY, TOP_LINE
-from tests.midi_files import blocks, line, meta, midi, voiced
+from tests.midi_files import ODE, blocks, line, meta, midi, voiced
 
-# Pitches and lengths.
-ODE = list(zip((64, 64, 65, 67, 67, 65, 64, 62, 60, 60, 62, 64, 62, 60, 60), [1] * 12 + [1.5, 0.5, 2], strict=True))
 HIGH_ODE = [(pitch + 12, beats) for pitch, beats in ODE]
 GREENSLEEVES = [(69, 1), *[(72, 2), (74, 1), (76, 1.5), (77, 0.5), (76, 1), (74, 2), (71, 1), (67, 1.5), (69, 0.5)]]
 GREENSLEEVES += [(71, 1), (72, 1.5), (71, 0.5), (69, 1), (68, 1.5), (66, 0.5), (68, 1), (69, 3), (69, 3)]

@@ -15,7 +15,7 @@ from generation.music.midi.lines import NO_MELODY
 from generation.music.midi.performance import read_midi
 from generation.music.progression import Progression
 from generation.music.symbols import parse_symbol
-from tests.midi_files import AWKWARD, blocks, meta, midi, note, voiced
+from tests.midi_files import AWKWARD, ODE, blocks, line, meta, midi, note, voiced
 
 EXPECTED = json.loads((AWKWARD / "expected.json").read_text("utf-8"))
 CAUSES = {
@@ -89,6 +89,36 @@ def test_a_change_of_key_is_found():
     assert found["key"] == "C major"
     assert [(key["key"], round(key["start"] / 2.4)) for key in found["keys"]] == [("C major", 0), ("Eb major", 24)]
     assert found["chords"][-1]["numeral"] == "I"
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("C7 F7 " * 8 + "Gm F7 Eb F7 " * 2 + "C7 F7 " * 4 + "C7", "C major"),
+        ("B7 " + "E7 A7 E7 E7 A7 A7 E7 E7 B7 A7 E7 B7 " * 3, "E major"),
+        ("D7 G7 C7 F7 Bb Gm Cm F7 " * 3 + "Bb", "Bb major"),
+    ],
+)
+def test_a_blues_stays_at_home_and_a_chain_of_dominants_leads_there(text, key):
+    found = report(midi(blocks(text)))
+    assert (found["key"], "keys" in found) == (key, False)
+
+
+def test_sections_are_found_from_what_repeats_and_a_loop_has_none():
+    verse, chorus = "C Am F G C Am Dm G ", "F G Em Am F G C C "
+    sung = [*ODE, *ODE], [(pitch + 5 if pitch != 65 else 71, beats) for pitch, beats in ODE[::-1] * 2]
+    tune = line([*sung[0], *sung[1]] * 2, start=16, channel=1)
+    found = report(midi(blocks("Am Em Dm E " + (verse + chorus) * 2), tune))["sections"]
+    names = {round(section["start"] / 2.4): section["name"] for section in found}
+    assert [names[bar] for bar in (0, 4, 12, 20, 28)] == ["Intro", "A", "B", "A", "B"]
+    assert "sections" not in report(midi(blocks("C Am F G " * 8)))
+
+
+def test_markers_name_sections_beside_those_that_name_chords():
+    markers = [(0, "[Part one]"), (0, "C6"), (4, "Chorus 2"), (6, "fix this"), (8, "[]")]
+    found = report(midi([meta(beat, "marker", text=text) for beat, text in markers], blocks("C6 F G")))
+    assert [tuple(section.values()) for section in found["sections"]] == [("Part one", 0, 2.4), ("Chorus 2", 2.4, 4.8)]
+    assert [chord["symbol"] for chord in found["chords"]] == ["C6", "F", "G"]
 
 
 def test_a_waltz_with_no_time_signature_gets_bars_of_three():

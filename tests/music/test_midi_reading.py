@@ -62,6 +62,27 @@ def test_drums_off_channel_ten_carry_no_harmony(setup):
     assert heard(midi(note(0, 1, 60), [setup, *note(0, 1, 42, channel=2)])) == [(0, 1, 60)]
 
 
+@pytest.mark.parametrize(
+    ("names", "drums"),
+    [
+        ("Drum Rack,808 Core Kit,Clap,3-Kit-Core 909,OpenHat_02,Bass Drum,Inst 1: SoCal Drummer,Floor Tom", True),
+        ("Steel Drums,808,808 Bass,Kick Bass,Kitchen Piano,Tom's tune,Ride of the Valkyries,That,Perc Organ", False),
+    ],
+)
+def test_drum_tracks_are_known_by_the_names_that_daws_give_them(names, drums):
+    for name in names.split(","):
+        data = midi(note(0, 1, 60), [meta(0, "track_name", name=name), *note(0, 1, 42)])
+        assert read_midi(data).tracks[1].drums == drums, name
+
+
+def test_bank_zero_ends_an_xg_drum_bank_but_leaves_general_midis_drums():
+    bank_and_back = [control(0, 0, 127, 2), *note(0, 1, 42, 2), control(1, 0, 0, 2), *note(1, 1, 60, 2)]
+    tenth = [control(0, 0, 0, 9), *note(0, 1, 62, 9)]
+    assert heard(midi(bank_and_back, tenth)) == [(1, 2, 60)]
+    xg_on = message(0, "sysex", data=(0x43, 0x10, 0x4C, 0, 0, 0x7E, 0))
+    assert heard(midi([xg_on], bank_and_back, tenth)) == [(0, 1, 62), (1, 2, 60)]
+
+
 def test_channel_ten_can_be_made_melodic():
     melodic = message(0, "sysex", data=(0x41, 0x10, 0x42, 0x12, 0x40, 0x10, 0x15, 0x00, 0x1B))
     assert heard(midi([melodic, *note(0, 1, 60, channel=9)])) == [(0, 1, 60)]

@@ -7,6 +7,7 @@ from generation.corpus import load_corpus
 from generation.management.base import ChordsiteCommand
 from generation.ml.recognition.curriculum import training_pools
 from generation.ml.recognition.network import SHIPPED_WEIGHTS, save_weights
+from generation.ml.recognition.top_line_training import top_line_examples, train_top_line
 from generation.ml.recognition.training import train
 
 
@@ -23,7 +24,9 @@ class Command(ChordsiteCommand):
     def handle(self, *, data: Path, out: Path, steps: int, passages: int, seed: int, **_: Any) -> None:
         checkpoint = out.with_suffix(".checkpoint")
         out.parent.mkdir(parents=True, exist_ok=True)
-        pools = training_pools(data, load_corpus(data), passages, seed)
-        save_weights(train(pools, steps, checkpoint, seed), out)
+        tunes = load_corpus(data)
+        save_weights(train(training_pools(data, tunes, passages, seed), steps, checkpoint, seed), out)
+        if examples := top_line_examples(data, tunes, passages // 3, seed):
+            save_weights(train_top_line(examples, steps, seed), out.with_stem(f"{out.stem}-top-line"))
         checkpoint.unlink(missing_ok=True)
         self.stdout.write(f"Wrote {out}")

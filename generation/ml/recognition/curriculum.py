@@ -7,7 +7,7 @@ from random import Random
 from tqdm import tqdm
 
 from generation.corpus import Tune
-from generation.corpus.tune import Split
+from generation.corpus.tune import FOUND_BY_PROGRAM, Split
 from generation.ml.recognition.examples import ARRANGED, Frames, joined, random_frames, song_frames
 from generation.ml.recognition.labelled import LabelledSong, labelled_songs
 from generation.music.errors import MusicError
@@ -21,7 +21,7 @@ _TEXTURES = {
     "plain": (2.5, (*_POPULAR, *_JAZZ, *_JAZZ, "classical")),
     ARRANGED: (1.5, (*_POPULAR, *_JAZZ, *_JAZZ, "classical")),
     "piano": (2, (*_POPULAR, *_JAZZ, *_JAZZ)),
-    "band": (5, (*_POPULAR, "pop", "pop", "soul", *_JAZZ)),
+    "band": (7, (*_POPULAR, "pop", "pop", "soul", *_JAZZ)),
     "classical": (5, ("classical",)),
 }
 _SONG_CROPS, _RENDERED_CROPS = 2, 6  # in each step
@@ -40,7 +40,8 @@ def is_for_evaluation(tune: Tune) -> bool:
 
 def training_pools(folder: Path, tunes: Sequence[Tune], passages: int, seed: int) -> list[tuple[Frames, int]]:
     songs = songs_in(folder, tunes, "train")
-    usable = [tune for tune in tunes if tune.split == "train" and tune.timed and not is_for_evaluation(tune)]
+    usable = [tune for tune in tunes if tune.split == "train" and tune.timed and tune.source not in FOUND_BY_PROGRAM]
+    usable = [tune for tune in usable if not is_for_evaluation(tune)]
     if not songs or not usable:
         raise MusicError(f"Training needs {SONGS} and some chord collections in {folder}.")
     everything = [tune.progression for tune in usable]

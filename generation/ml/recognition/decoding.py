@@ -1,4 +1,4 @@
-"""From the network's view of each frame to runs of one chord and of one key."""
+"""From the network's view of each frame to runs of one chord."""
 
 from typing import NamedTuple
 
@@ -15,17 +15,15 @@ from generation.music.qualities import FAMILIES
 
 _FAMILY_NAMES = tuple(FAMILIES)
 NO_CHORD = 12 * len(FAMILIES)
-_KEYS = [Key.from_pitch_class(tonic, minor) for tonic in range(12) for minor in (False, True)]
-_OUT_OF_KEY = np.array([[pitch not in key.pitch_classes for key in _KEYS] for pitch in range(12)], np.float32)
 
 # Costs in log-odds, chosen on the validation songs.
 _CHANGE_COST = 1.0
 _CHANGE_WEIGHT = 0.6
 _OFF_DOWNBEAT_COST, _OFF_BEAT_COST = 0.5, 1.0
 _BASS_CHANGE_COST = 1.5
-_KEY_CHANGE_COST, _FOREIGN_NOTE_COST = 90.0, 1.5
-# For each frame. They settle a key against its relative, which has the same notes.
-_MINOR_KEY_BONUS, _LAST_CHORD_BONUS = 0.3, 0.6
+# A band's parts add colours that its chart does not write, so a plain chord gains and an unusual one loses.
+_PLAINNESS = {"maj": 1, "min": 1, "7": 0, "maj7": 0, "min7": 0}
+_IN_A_BAND = np.array([*[_PLAINNESS.get(family, -1) for family in FAMILIES] * 12, 0], np.float32)
 
 
 class Segment(NamedTuple):
@@ -45,12 +43,12 @@ def key_class(key: Key) -> int:
     return 2 * key.tonic.pitch_class + key.minor
 
 
-def _log_softmax(logits: Floats) -> Floats:
+def log_softmax(logits: Floats) -> Floats:
     shifted = logits - logits.max(axis=-1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
 
 
-def _best_path(scores: Floats, change_cost: NDArray[np.floating]) -> NDArray[np.int64]:
+def best_path(scores: Floats, change_cost: NDArray[np.floating]) -> NDArray[np.int64]:
     """Viterbi's path when every change at one step costs the same, so that only the best state need be remembered."""
     total = np.zeros(scores.shape[1], np.float64)
     since = np.zeros(scores.shape[1], np.int64)
@@ -76,18 +74,20 @@ def _starts(*paths: NDArray[np.int64]) -> list[int]:
     return np.flatnonzero(np.any(np.diff(paths, prepend=-1), axis=0)).tolist()
 
 
-def decode_chords(logits: Logits, features: Floats, grid: Grid, *, rests: bool = True) -> list[Segment]:
+def decode_chords(
+    logits: Logits, features: Floats, grid: Grid, *, rests: bool = True, band: bool = False
+) -> list[Segment]:
     """With `rests` off, a chord is named wherever there are notes."""
-    odds = _log_softmax(logits.chord)
+    odds = log_softmax(logits.chord + band * _IN_A_BAND)
     if not rests:
         odds[features[:, :, SOUNDING].any(axis=1), NO_CHORD] = -100
     place = grid.beats_into_bar()
     cost = _CHANGE_COST - _CHANGE_WEIGHT * logits.change
     cost = np.maximum(cost + _OFF_DOWNBEAT_COST * (place > 0) + _OFF_BEAT_COST * (place % grid.meter.pulse > 0), 0)
     frames = np.arange(grid.frames)
-    classes = _best_path(odds, cost)
+    classes = best_path(odds, cost)
     bass_cost = np.where(np.diff(classes, prepend=-1), 0, cost + _BASS_CHANGE_COST)
-    basses = _best_path(_log_softmax(logits.bass[frames, classes // len(FAMILIES) % 12]), bass_cost)
+    basses = best_path(log_softmax(logits.bass[frames, classes // len(FAMILIES) % 12]), bass_cost)
 
     starts = _starts(classes, np.where(classes == NO_CHORD, 0, basses))
     confidence = np.add.reduceat(np.exp(odds[frames, classes]), starts) / np.diff(starts, append=grid.frames)
@@ -101,13 +101,3 @@ def decode_chords(logits: Logits, features: Floats, grid: Grid, *, rests: bool =
             parts = namer.name(start, end, root, _FAMILY_NAMES[family], int(basses[start]))
             runs += [Segment(*part, sure) for part in parts]
     return runs
-
-
-def decode_keys(logits: Logits, features: Floats, grid: Grid, last: Chord) -> list[tuple[int, Key]]:
-    """The frame on which each key starts. The network's view is wide, so foreign notes place a change exactly."""
-    foreign = features[:, :, SOUNDING] @ _OUT_OF_KEY
-    home = Key.from_pitch_class(last.root.pitch_class, last.has_minor_third)
-    bonus = [_MINOR_KEY_BONUS * key.minor + _LAST_CHORD_BONUS * (key == home) for key in _KEYS]
-    by_bar = np.add.reduceat(_log_softmax(logits.key) - _FOREIGN_NOTE_COST * foreign + bonus, grid.bars)
-    path = _best_path(by_bar, np.full(len(by_bar), _KEY_CHANGE_COST))
-    return [(int(grid.bars[bar]), _KEYS[path[bar]]) for bar in _starts(path)]

@@ -13,20 +13,24 @@ from generation.ml.recognition.features import frame_features
 from generation.ml.recognition.grid import FRAME, opening_grid
 from generation.ml.recognition.labelled import Label, LabelledSong
 from generation.ml.recognition.rendering import render
-from generation.music.arrangement import LEVELS, PROGRAMS, Arrangement, arrange
+from generation.music.arrangement import Arrangement, arrange
+from generation.music.band.instruments import PARTS
 from generation.music.chords import Chord
 from generation.music.grooves import GROOVES
 from generation.music.harte import parse_harte
 from generation.music.keys import Key
 from generation.music.midi.clock import Times
-from generation.music.midi.performance import NOTE, Notes, read_midi
+from generation.music.midi.lines import melody_track
+from generation.music.midi.performance import NOTE, Notes, Track, read_midi
 from generation.music.notes import Note
 from generation.music.progression import Meter, Progression, Span
+from generation.music.prompts import LEVELS
 from generation.music.qualities import QUALITIES
 
 UNKNOWN = -100  # an answer that is not scored
 CHORD, BASS, KEY, CHANGE, DOWNBEAT = range(5)
 ARRANGED = "arranged"  # a texture beside the renderer's: the site's own grooves
+_BEAT_SECONDS = 0.55
 _GAP = 6  # silent frames after each example
 
 
@@ -50,7 +54,9 @@ def _frames(
     known[:, CHANGE] = np.diff(known[:, [CHORD, BASS]], axis=0, prepend=-1).any(axis=1)
     if downbeats is not None:
         known[:, DOWNBEAT] = downbeats
-    features = np.round(frame_features(notes, edges) * 255).astype(np.uint8)
+    tracks = [Track("", False, 0)] * (notes["track"].max() + 1)
+    melody = melody_track(np.sort(notes, order="start"), tracks)
+    features = np.round(frame_features(notes, edges, melody) * 255).astype(np.uint8)
     return Frames(np.pad(features, ((0, _GAP), (0, 0), (0, 0))), answers)
 
 
@@ -79,11 +85,14 @@ def song_frames(song: LabelledSong) -> Frames:
 
 def rendered_frames(progression: Progression, notes: Notes, stretch: float = 1) -> Frames:
     """`notes` are timed in beats. `stretch` writes the same music in longer or shorter notes."""
+    notes = notes.copy()
+    for column in ("start", "end", "ring"):
+        notes[column] *= _BEAT_SECONDS
     edges = np.arange(0, progression.beats + 0.01, FRAME / stretch)
     middles = (edges[:-1] + edges[1:]) / 2
     chords = [progression.spans[index].chord for index in np.searchsorted(progression.starts, middles) - 1]
     downbeats = np.isin(edges[:-1], progression.bar_lines) if stretch == 1 else None
-    return _frames(notes, edges, chords, [progression.key_at(beat) for beat in middles], downbeats)
+    return _frames(notes, edges * _BEAT_SECONDS, chords, [progression.key_at(beat) for beat in middles], downbeats)
 
 
 def excerpt(progression: Progression, rng: Random) -> Progression:
@@ -151,7 +160,7 @@ def random_frames(progressions: Sequence[Progression], texture: str, rng: Random
     if texture == ARRANGED:
         events = arrange(passage, random_arrangement(rng))
         rows = [
-            (e.start, *[e.start + e.duration] * 2, e.pitch, e.velocity, list(PROGRAMS).index(e.track))
+            (e.start, *[e.start + e.duration] * 2, e.pitch, e.velocity, list(PARTS).index(e.track))
             for e in events
             if e.track != "drums"
         ]

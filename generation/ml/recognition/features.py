@@ -8,14 +8,15 @@ from generation.music.midi.performance import Notes
 
 Floats = NDArray[np.float32]
 
-FEATURES = 16
+FEATURES = 19
 SOUNDING, HIGHEST, CHORDAL, BASS_STRUCK = 1, 6, 11, 12  # the features that are also read outside the network
 _SLICES = 4  # of a frame
+_PARTS = 16  # that are told apart; further tracks share their places
 _PITCHES = 132  # whole octaves
 _LOWNESS = np.clip((64 - np.arange(_PITCHES + 1)) / 28, 0, 1).astype(np.float32)
 
 
-def frame_features(notes: Notes, edges: Times) -> Floats:
+def frame_features(notes: Notes, edges: Times, melody_track: int) -> Floats:
     """(frames, 12, FEATURES), each from 0 to 1. `edges` are the frames' boundaries in seconds."""
     frames = len(edges) - 1
     start, end, ring = (np.interp(notes[name], edges, np.arange(frames + 1)) for name in ("start", "end", "ring"))
@@ -59,10 +60,25 @@ def frame_features(notes: Notes, edges: Times) -> Floats:
             struck((pitch - 24) / 72),
             _surroundings(sounding, 24),
             _surroundings(sounding, 160),
+            *_parts(notes, start, ring, frames, melody_track),
         ],
         axis=-1,
         dtype=np.float32,
     )
+
+
+def _parts(notes: Notes, start: Times, ring: Times, frames: int, melody_track: int) -> tuple[Floats, Floats, Floats]:
+    """Who plays each pitch class: the melody, what share of the other parts that are playing, and how many of them."""
+    track = np.unique(notes["track"], return_inverse=True)[1] % (_PARTS - 1) + 1
+    track[notes["track"] == melody_track] = 0
+    changes = np.zeros((2 * frames + 1, track.max() + 1, 12), np.int16)
+    for times, change in ((start, 1), (ring, -1)):  # the shortest notes, such as muted strums, cancel out
+        np.add.at(changes, (np.round(2 * times).astype(int), track, notes["pitch"] % 12), np.int16(change))
+    halves = np.cumsum(changes[:-1], axis=0, dtype=np.int16) > 0
+    playing = halves[0::2] | halves[1::2]
+    votes = playing[:, 1:].sum(axis=1, dtype=np.float32)
+    voters = np.maximum(playing[:, 1:].any(axis=2).sum(axis=1, keepdims=True, dtype=np.float32), 1)
+    return playing[:, 0].astype(np.float32), votes / voters, np.minimum(votes, 4) / 4
 
 
 def _roll(first: NDArray[np.int64], end: Times, pitch: NDArray[np.int32], frames: int) -> NDArray[np.bool_]:

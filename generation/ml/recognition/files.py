@@ -10,13 +10,19 @@ from generation.music.errors import MusicError
 from generation.music.midi.events import check_midi_size, looks_like_midi
 from generation.music.midi.lines import NO_MELODY, TOP_LINE
 from generation.music.midi.performance import read_midi
+from generation.music.recordings import refuse_recording
 
-_MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
+MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
 
 
 def is_midi(data: bytes, filename: str) -> bool:
     """By its content, or by its name, so that a broken MIDI file is refused as one."""
-    return looks_like_midi(data) or PurePath(filename).suffix.lower() in _MIDI_SUFFIXES
+    return looks_like_midi(data) or PurePath(filename).suffix.lower() in MIDI_SUFFIXES
+
+
+def check_file(opening: bytes, size: int, midi: bool) -> None:
+    refuse_recording(opening)
+    check_size(size, midi)
 
 
 def check_size(size: int, midi: bool) -> None:
@@ -32,7 +38,7 @@ def analyze_file(
     data: bytes, filename: str, left_out: frozenset[int] = frozenset(), melody_from: int | None = None
 ) -> Analysis:
     midi = is_midi(data, filename)
-    check_size(len(data), midi)
+    check_file(data, len(data), midi)
     if midi:
         return recognise(read_midi(data), left_out, melody_from)
     return Analysis.of_chart(read_chart_file(filename, data))

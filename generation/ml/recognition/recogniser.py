@@ -3,22 +3,26 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from generation.ml.recognition.decoding import decode_chords, decode_keys
+import numpy as np
+
+from generation.ml.recognition.decoding import decode_chords
 from generation.ml.recognition.features import Floats, frame_features
 from generation.ml.recognition.grid import Grid, extent, opening_grid, settle_bars
+from generation.ml.recognition.keys import with_keys
 from generation.ml.recognition.markers import marked_chords
+from generation.ml.recognition.melody import find_melody
 from generation.ml.recognition.network import listen, load_weights
+from generation.ml.recognition.sections import sectioned
 from generation.ml.recognition.tunes import tune_alone
 from generation.music.analysis import Analysis
 from generation.music.corrections import Corrections
 from generation.music.errors import MusicError
-from generation.music.keyfinding import find_key
 from generation.music.melodies import with_melody
-from generation.music.midi.lines import NO_MELODY, is_tune_alone, melody_notes, melody_source, written
+from generation.music.midi.lines import NO_MELODY, is_tune_alone, melody_track, written
 from generation.music.midi.performance import Notes, Performance
 from generation.music.progression import Progression, Span
 
-_FEW_CHORDS = 16  # a loop: too short for the notes to say more about its key than the chords do
+_BAND = 5  # pitched tracks
 
 
 def recognise(
@@ -35,8 +39,7 @@ def recognise(
     notes = performance.pitched(left_out)
     if not len(notes):
         raise MusicError("Every track with pitched notes is left out, so there are no chords to find.")
-    source = melody_source(performance) if melody_from is None else melody_from
-    tune = melody_notes(performance, source)
+    source, tune = find_melody(performance, melody_from)
     if source != NO_MELODY and (is_tune_alone(notes) or (melody_from is not None and len(tune) == len(notes))):
         analysis, grid = tune_alone(performance, tune)
     else:
@@ -47,7 +50,8 @@ def recognise(
         notices.append("The playing does not follow the file's tempo, so the beats and bars were found by ear.")
     elif grid.moved:
         notices.append("The file's bar lines do not fit the music, so they were moved.")
-    return replace(analysis, notices=(*notices, *analysis.notices), melody_from=source)
+    progression = sectioned(analysis, performance)
+    return replace(analysis, progression=progression, notices=(*notices, *analysis.notices), melody_from=source)
 
 
 def _with_chords(
@@ -55,12 +59,12 @@ def _with_chords(
 ) -> tuple[Analysis, Grid]:
     opening = opening_grid(performance)
     edges = opening.clock.to_seconds(opening.edges)
-    features = frame_features(notes, edges)
+    features = frame_features(notes, edges, melody_track(notes, performance.tracks))
     logits = listen(weights, features)
     grid = settle_bars(opening, logits, features, performance)
 
     notices: tuple[str, ...] = ()
-    runs = decode_chords(logits, features, grid)
+    runs = decode_chords(logits, features, grid, band=len(np.unique(notes["track"])) >= _BAND)
     if is_tune_alone(notes) or not any(run.chord for run in runs):
         runs = [run._replace(confidence=0.0) for run in decode_chords(logits, features, grid, rests=False)]
         notices = ("No chords are played here. These are only the ones that the notes suggest.",)
@@ -73,13 +77,6 @@ def _with_chords(
     clock = grid.clock.starting_at(float(grid.edges[first]))
     progression = Progression(spans, None, grid.meter, grid.tempo, grid.bar_lengths(first, last))
     melody = with_melody(progression, written(tune, clock)).between(0, progression.beats).melody
-    progression = replace(progression, melody=melody)
-    if len(progression.chords) <= _FEW_CHORDS:
-        key = find_key(progression.chords, [span.beats for span in progression.spans if span.chord])
-        progression = replace(progression, key=key)
-    else:
-        (_, key), *changes = decode_keys(logits, features, grid, progression.chords[-1])
-        later = tuple((float(grid.edges[frame] - grid.edges[first]), key) for frame, key in changes)
-        progression = replace(progression, key=key, key_changes=later)
+    progression = with_keys(replace(progression, melody=melody), logits, features, grid, first)
     analysis = Analysis(progression.spelled(), clock, tuple(run.confidence for run in runs), notices)
     return Corrections(tuple(marked_chords(performance.markers, features, edges))).apply(analysis), grid

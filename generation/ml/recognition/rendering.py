@@ -37,6 +37,11 @@ class _Player:
         self.bar = progression.meter.quarters
         self.pulse = progression.meter.pulse
         self.pickup = pickup
+        self.in_band = False
+        key = progression.key
+        major = (key.tonic if key else progression.chords[0].root).pitch_class + 3 * bool(key and key.minor)
+        self.pentatonic = [(major + step) % 12 for step in (0, 7, 2, 9, 4)]
+        self.open_strings = self.pentatonic[:3]
         self.harmonies = list(self._harmonies(progression))
 
     def _harmonies(self, progression: Progression) -> Iterator[Harmony]:
@@ -70,7 +75,9 @@ class _Player:
         floor = floor or rng.randint(48, 64)
         spread, rootless, no_fifth, doubled = (rng.random() < odds for odds in (0.25, 0.3, 0.25, 0.2))
         stacked = rng.random() < 0.3
-        colour, thin = (0, 0) if complete else (rng.choice((0, 0, 0.3)), rng.choice((0, 0, 0, 0.3)))
+        colour, thin = (0, 0) if complete else (rng.choice((0, 0, 0.3, 0.7)), rng.choice((0, 0, 0, 0.3)))
+        # Guitars and keyboards in a band let a note or two of the key ring through every chord.
+        ringing = rng.sample(self.open_strings, rng.choice((0, 0, 0, 1, 2))) if self.in_band and not complete else []
 
         def voice(chord: Chord) -> list[int]:
             tones = [degree.semitones for degree in chord.degrees]
@@ -78,6 +85,10 @@ class _Player:
                 tones.pop(rng.randrange(3))
             if chord.family in ("maj", "min", "maj7", "min7") and rng.random() < colour:
                 tones.append(5 if chord.has_minor_third and rng.random() < 0.5 else 2)  # which charts do not write
+            if chord.family in ("maj", "min", "min7"):
+                for tone in ((pitch - chord.root.pitch_class) % 12 for pitch in ringing):
+                    if tone in (2, 5) and rng.random() < 0.8:
+                        tones = [kept for kept in tones if kept not in (3, 4) or rng.random() < 0.5] + [tone]
             if len(tones) > 3 and rootless and not chord.bass:
                 tones = [tone for tone in tones if tone]
             if len(tones) > 3 and no_fifth and not complete:
@@ -245,6 +256,37 @@ class _Player:
         for time in np.arange(first.start, end, step).tolist():
             yield time, min(step, end - time), pitch
 
+    def riff(self) -> Played:
+        """One bar of the key's pentatonic scale, played over and over whatever the chords do."""
+        rng = self.rng
+        step, floor, below = rng.choice((0.25, 0.5, 0.5, 1)), rng.randint(52, 76), rng.choice((0, 0, 5))
+        pitches = [_above(pitch, floor) for pitch in rng.sample(self.pentatonic, rng.randint(2, 4))]
+        bar = [rng.choice(pitches) * (rng.random() < 0.75) for _ in range(max(round(self.bar / step), 1))]
+        gate = rng.choice((0.5, 1, 1, 2))
+        for n, time in enumerate(np.arange(self.harmonies[0].start, self.harmonies[-1].end, step).tolist()):
+            if pitch := bar[n % len(bar)]:
+                yield time, step * gate, pitch
+                if below and (pitch - below) % 12 in self.pentatonic:
+                    yield time, step * gate, pitch - below
+
+    def counter_line(self) -> Played:
+        """Long notes, as strings play them: now and then one hangs over from the chord before, or leans."""
+        rng = self.rng
+        pitch, octaves = rng.randint(62, 80), rng.random() < 0.4
+        for start, end, chord, scale, _ in self.harmonies:
+            for begins, ends in pairwise((start, end) if rng.random() < 0.5 else (start, (start + end) / 2, end)):
+                allowed = chord.pitch_classes if rng.random() < 0.7 else scale
+                pitch = min((abs(p - pitch) + 3 * rng.random(), p) for p in range(58, 88) if p % 12 in allowed)[1]
+                yield from ((begins, ends - begins, pitch + 12 * n) for n in range(1 + octaves))
+
+    def muted_strums(self) -> Played:
+        """The same dead strings between the chords, all through."""
+        rng = self.rng
+        pitches, attacks = rng.sample(range(45, 70), rng.randint(2, 5)), self.rhythm(0.25, rng.uniform(0.1, 0.6))
+        length = rng.uniform(0.03, 0.1)
+        for harmony in self.harmonies:
+            yield from ((time, length, pitch) for time in attacks(harmony)[:-1] for pitch in pitches)
+
     def ghosts(self) -> Played:
         """Muted strings, slides and slips: very short notes of any pitch."""
         start, end, floor = self.harmonies[0].start, self.harmonies[-1].end, self.rng.randint(30, 70)
@@ -278,9 +320,14 @@ def _plain(player: _Player) -> list[Played]:
 
 
 def _piano(player: _Player) -> list[Played]:
+    hands, rng = _hands(player), player.rng
+    return [*hands, player.tune(rng.randint(68, 80))] if rng.random() < 0.75 else hands
+
+
+def _hands(player: _Player) -> list[Played]:
     rng = player.rng
     floor = rng.randint(33, 43)
-    hands = rng.choice(
+    return rng.choice(
         (
             [player.arpeggio(floor, from_bass=True, ringing=True)],
             [
@@ -294,11 +341,11 @@ def _piano(player: _Player) -> list[Played]:
             [player.close_blocks()],
         )
     )
-    return [*hands, player.tune(rng.randint(68, 80))] if rng.random() < 0.75 else hands
 
 
 def _band(player: _Player) -> list[Played]:
     rng = player.rng
+    player.in_band = True
     harmony = [
         player.blocks(),
         player.blocks(),
@@ -308,9 +355,14 @@ def _band(player: _Player) -> list[Played]:
     ]
     extras = [(player.power_chords(), 0.2), (player.tune(rng.randint(60, 74), in_thirds=rng.random() < 0.2), 0.85)]
     extras += [(player.tune(rng.randint(55, 84), florid=rng.random() < 0.4), 0.35) for _ in range(2)]
-    extras += [(player.drone(), 0.15), (player.ghosts(), 0.3)]
+    extras += [(player.drone(), 0.15), (player.ghosts(), 0.3), (player.muted_strums(), 0.2)]
+    extras += [(player.riff(), 0.3), (player.counter_line(), 0.4)]
     bass = player.bass_line(rng.randint(26, 36)) if rng.random() < 0.85 else player.held_bass(rng.randint(26, 36))
-    return [bass, *rng.sample(harmony, rng.choice((1, 1, 2, 2, 3))), *(part for part, p in extras if rng.random() < p)]
+    return [
+        bass,
+        *rng.sample(harmony, rng.choice((1, 1, 2, 2, 3, 4))),
+        *(part for part, p in extras if rng.random() < p),
+    ]
 
 
 def _classical(player: _Player) -> list[Played]:
@@ -354,6 +406,23 @@ def render(progression: Progression, texture: str, rng: Random) -> Notes:
     if texture != "classical":
         _loosen(notes, rng)
     return notes
+
+
+def render_under_melody(progression: Progression, rng: Random) -> Notes:
+    """A piano's accompaniment in track 0, and mostly above it the progression's own melody in track 1."""
+    player = _Player(rng, progression, sum(progression.bar_lengths[:1]))
+    player.in_band = rng.random() < 0.2
+    played = [note for part in rng.choice((_hands, _hands, _plain))(player) for note in part]
+    rows = [(start, start + length, start + length, pitch, 80, 0) for start, length, pitch in played]
+    if progression.melody:
+        above = np.percentile([pitch for *_, pitch in played], 90) + rng.uniform(1, 12)
+        shift = 12 * round((max(above, 63) - np.median([note.pitch for note in progression.melody])) / 12)
+        gate, velocity = rng.choice((1, 1, 0.95, 0.8)), rng.choice((80, 80, 95))
+        for start, beats, pitch in progression.melody:
+            rows.append((start, start + gate * beats, start + gate * beats, pitch + shift, velocity, 1))
+    notes = np.array(rows, NOTE)
+    _loosen(notes, rng)
+    return np.sort(notes, order="start")
 
 
 def _loosen(notes: Notes, rng: Random) -> None:

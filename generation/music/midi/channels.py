@@ -16,6 +16,7 @@ _GM2_DRUM_BANK, _GM2_MELODY_BANK, _XG_DRUM_BANKS = 120, 121, (126, 127)
 _GS_DRUM_PART = re.compile(rb"\x41.\x42\x12\x40([\x10-\x1f])\x15(.)", re.DOTALL)
 _XG_DRUM_PART = re.compile(rb"\x43.\x4c\x08([\x00-\x0f])\x07(.)", re.DOTALL)
 _GS_RESET = re.compile(rb"\x41.\x42\x12\x40\x00\x7f", re.DOTALL)
+_XG_ON = re.compile(rb"\x43.\x4c\x00\x00\x7e", re.DOTALL)
 _MASTER_TUNING = re.compile(rb"\x7f.\x04\x04.(.)", re.DOTALL)
 _GS_CHANNELS = (9, 0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15)  # GS numbers the drum part first
 _SYSEX = -1
@@ -47,6 +48,8 @@ class Part:
 @dataclass
 class _Channel:
     drums: bool
+    tenth: bool
+    drums_by_bank: bool = False
     program: int = 0
     tuning: int = 0
     silenced: int = 0  # the tick of the last all-notes-off
@@ -87,10 +90,10 @@ class _Synthesiser:
 
     def __init__(self, tracks: list[TrackEvents]) -> None:
         self.ports = [next((m.port for _, m in track.metas if m.type == "midi_port"), 0) for track in tracks]
-        self.channels = {(port, n): _Channel(drums=n == 9) for port in set(self.ports) for n in range(16)}
+        self.channels = {(port, n): _Channel(drums=n == 9, tenth=n == 9) for port in set(self.ports) for n in range(16)}
         self.parts: dict[tuple[int, int, bool], Part] = {}
         self.tuning = 0
-        self.roland = False
+        self.roland = self.yamaha = False
 
     def channel_message(self, tick: int, track: int, status: int, first: int, second: int) -> None:
         kind, number = status & 0xF0, status & 0x0F
@@ -128,9 +131,9 @@ class _Synthesiser:
             channel.held = {key for key in channel.held if key.presses}
         elif control == _BANK:
             if value == _GM2_DRUM_BANK or (value in _XG_DRUM_BANKS and not self.roland):
-                channel.drums = True
-            elif value == _GM2_MELODY_BANK:
-                channel.drums = False
+                channel.drums = channel.drums_by_bank = True
+            elif value == _GM2_MELODY_BANK or self._leaves_xg_drums(channel, value):
+                channel.drums = channel.drums_by_bank = False
         elif control == _RPN_HIGH:
             channel.parameter = (value, channel.parameter[1])
         elif control == _RPN_LOW:
@@ -139,6 +142,10 @@ class _Synthesiser:
             channel.parameter = (127, 127)
         elif control == _DATA_ENTRY and channel.parameter == _COARSE_TUNING:
             channel.tuning = value - 64
+
+    def _leaves_xg_drums(self, channel: _Channel, bank: int) -> bool:
+        """Bank 0 is melodic in XG. Other files send it to channel 10 and to their drum parts too, and mean drums."""
+        return bank == 0 and (channel.drums_by_bank or (self.yamaha and channel.tenth))
 
     def system_message(self, track: int, data: bytes) -> None:
         if match := _GS_DRUM_PART.match(data):
@@ -149,6 +156,9 @@ class _Synthesiser:
             self.tuning = match[1][0] - 64
         elif _GS_RESET.match(data):
             self.roland = True  # whose banks 126 and 127 are melodic
+            self.yamaha = False
+        elif _XG_ON.match(data):
+            self.roland, self.yamaha = False, True
 
     def pedal_of(self, part: Part) -> list[tuple[int, bool]]:
         """A part's own pedal; failing that its channel's, as when each hand has a track and only one has the pedal."""

@@ -15,6 +15,7 @@ from mido.midifiles.meta import KeySignatureError
 from mido.midifiles.midifiles import read_byte, read_meta_message, read_sysex, read_variable_int
 
 from generation.music.errors import MusicError
+from generation.music.recordings import refuse_recording
 
 MAX_BYTES = 2 * 1024 * 1024
 MAX_NOTES = 100_000
@@ -28,11 +29,6 @@ _WRAPPER_BYTES = 1024  # RIFF and MacBinary put their own header in front
 _HIGH_BIT = bytes(byte >> 7 for byte in range(256))
 _ENDLESS_NUMBER = b"\x01" * 4096  # mido would take minutes to add up such a run
 _OTHER_FORMATS = {
-    b"WAVE": "WAV audio",
-    b"AIFF": "AIFF audio",
-    b"ID3": "MP3 audio",
-    b"OggS": "Ogg audio",
-    b"fLaC": "FLAC audio",
     b"%PDF": "a PDF document",
     b"PK\x03\x04": "a ZIP archive",
     b"SMF2CLIP": "a MIDI 2.0 clip",
@@ -72,6 +68,7 @@ def check_midi_size(size: int) -> None:
 def read_events(data: bytes) -> FileEvents:
     check_midi_size(len(data))
     if not looks_like_midi(data):
+        refuse_recording(data)
         raise MusicError(_why_not_midi(data))
     start = data.index(b"MThd\0\0\0")
     if len(data) < start + 14:

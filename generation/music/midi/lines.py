@@ -1,15 +1,17 @@
-"""Where a performance's melody is: in a track of its own, on top of the other notes, or nowhere."""
+"""Single lines in a performance, and which of its tracks is most like a tune."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from generation.music.melodies import Melody, tidy
 from generation.music.midi.clock import Clock
-from generation.music.midi.performance import Notes, Performance, Track
+from generation.music.midi.performance import Notes, Track
 
 # A melody's source is a track's number, or one of these.
-TOP_LINE, NO_MELODY = -1, -2
+TOP_LINE, NO_MELODY, OWN_MELODY = -1, -2, -3
 
 _TOGETHER = 0.04  # seconds within which notes are one attack
 _SUNG = re.compile(r"melod|\bmelo?\b|vocal|voice|\bvox\b|\bvoc\b|\btune\b|soprano|gesang|canto|\bvoz\b|旋律|メロ", re.I)
@@ -19,26 +21,13 @@ _BASS_PROGRAMS = range(32, 40)
 _LEAST_TUNEFUL = 0.5  # of a track that is taken for the melody
 
 
-def melody_source(performance: Performance) -> int:
-    """The track that is most like a tune, else the top line if that moves like one."""
-    pitched = performance.pitched()
-    if is_tune_alone(pitched):
-        tracks = np.unique(pitched["track"])
-        return int(tracks[0]) if len(tracks) == 1 else TOP_LINE
-    length = float(pitched["end"].max() - pitched["start"][0])
-    parts = {int(n): pitched[pitched["track"] == n] for n in np.unique(pitched["track"])}
-    if len(parts) > 1:
-        scores = {n: tunefulness(notes, performance.tracks[n], length) for n, notes in parts.items()}
-        best = max(scores, key=scores.__getitem__)
-        if scores[best] > _LEAST_TUNEFUL:
-            return best
-    return TOP_LINE if _has_a_top_line(pitched) else NO_MELODY
-
-
-def melody_notes(performance: Performance, source: int) -> Notes:
-    if source == TOP_LINE:
-        return top_line(performance.pitched())
-    return top_line(performance.notes[performance.notes["track"] == source])
+def melody_track(notes: Notes, tracks: Sequence[Track]) -> int:
+    """The one that is most like a tune among several, or NO_MELODY."""
+    length = float(notes["end"].max() - notes["start"][0])
+    numbers = np.unique(notes["track"]).tolist()
+    scores = {n: tunefulness(notes[notes["track"] == n], tracks[n], length) for n in numbers}
+    best: int = max(scores, key=scores.__getitem__)
+    return best if len(scores) > 1 and scores[best] > _LEAST_TUNEFUL else NO_MELODY
 
 
 def written(notes: Notes, clock: Clock) -> Melody:
@@ -48,8 +37,7 @@ def written(notes: Notes, clock: Clock) -> Melody:
 def is_tune_alone(notes: Notes) -> bool:
     """One note at a time, or in octaves, above the bass. Arpeggios are too, but they leap, and in even notes."""
     line = _highest_of_each_attack(notes)
-    attack = np.searchsorted(line["start"] - _TOGETHER, notes["start"], "right") - 1
-    others = np.count_nonzero((line["pitch"][attack] - notes["pitch"]) % 12)
+    others = np.count_nonzero((line["pitch"][attacks(notes)] - notes["pitch"]) % 12)
     before, after = line[:-1], line[1:]
     overlapping = np.count_nonzero(after["start"] < (before["start"] + before["end"]) / 2)
     if others + overlapping > 0.06 * len(notes) or np.median(line["pitch"]) < 48 or len(line) < 2:
@@ -86,36 +74,29 @@ def tunefulness(notes: Notes, track: Track, length: float) -> float:
     )
 
 
-def top_line(notes: Notes) -> Notes:
-    """The highest voice, less the accompaniment that shows through where it rests or holds a note."""
+def attacks(notes: Notes) -> NDArray[np.int64]:
+    """For each note, the number of the moment at which it is struck."""
+    return np.cumsum(np.diff(notes["start"], prepend=-np.inf) > _TOGETHER) - 1
+
+
+def one_line(notes: Notes) -> Notes:
+    """The highest voice: without what is struck under a note, or well below it while it is held."""
     line = _highest_of_each_attack(notes)
-    if len(line) >= 0.9 * len(notes):
-        return line
     kept, held_until, last = [], -np.inf, 0
-    floor = np.percentile(line["pitch"], 70) - 10
     for place, (start, end, pitch) in enumerate(line[["start", "end", "pitch"]].tolist()):
-        if pitch >= floor and (start >= held_until or pitch > last - 3):
+        if start >= held_until or pitch > last - 3:
             kept.append(place)
-            held_until, last = end - max(0.25 * (end - start), _TOGETHER), pitch
+            held_until, last = end - max(0.4 * (end - start), _TOGETHER), pitch
     return line[kept]
 
 
 def _highest_of_each_attack(notes: Notes) -> Notes:
-    attack = np.cumsum(np.diff(notes["start"], prepend=-np.inf) > _TOGETHER)
+    attack = attacks(notes)
     order = np.lexsort((-notes["pitch"], attack))
-    return notes[order[np.diff(attack[order], prepend=0) > 0]]
+    return notes[order[np.diff(attack[order], prepend=-1) > 0]]
 
 
 def _share_of_steps(line: Notes) -> float:
     """Among the moves to another pitch."""
     moves = np.abs(np.diff(line["pitch"]))
     return float(np.count_nonzero((moves > 0) & (moves <= 2)) / max(np.count_nonzero(moves), 1))
-
-
-def _has_a_top_line(notes: Notes) -> bool:
-    """The tops of block chords move by step too, but never by themselves."""
-    line = top_line(notes)
-    starts = notes["start"]
-    struck = np.searchsorted(starts, line["start"] + _TOGETHER) - np.searchsorted(starts, line["start"] - _TOGETHER)
-    alone = line[struck <= 2]
-    return len(alone) >= max(6, 0.25 * len(line)) and min(_share_of_steps(alone), _share_of_steps(line)) >= 0.25

@@ -22,8 +22,16 @@ NOTE = np.dtype([("start", "f8"), ("end", "f8"), ("ring", "f8"), ("pitch", "i4")
 Notes = NDArray[np.void]
 
 _DEFAULT_BEAT_SECONDS = 0.5
-_DRUM_NAME = re.compile(
-    r"(drums?|drum ?(kit|set|loop|rack)|kick|snare|hi[- ]?hats?|perc(ussion)?)[ _\d]*", re.IGNORECASE
+_DRUM_WORD = re.compile(
+    r"drum(?:s|mer|kit|set|loop|rack|machine)?|drms?|kits?|kicks?|snares?|(?:hi|high|open|closed)?hats?|hh|claps?"
+    r"|handclaps?|snaps?|toms|cymbals?|crash|rim(?:shot)?|shakers?|tamb(?:ourine)?|cowbell|congas?|bongos?|cajon"
+    r"|maracas|claves|perc(?:s|ussions?)?|breakbeat|beatbox|ezdrummer|fpc|707|909|schlagzeug|batterie|bater[ií]a|ドラム"
+)
+_DRUM_ALONE = re.compile(r"(?:(?:hi|high|mid|low|floor|rack) )?(?:tom|ride|beats?|bd|sd|impulse|battery)")
+# "Steel Drums" and "Kick Bass" have pitches, but a "Bass Drum" has none.
+_PITCHED_WORD = re.compile(
+    r"\b(?:bass(?! drum)|steel|hang|tongue|piano|keys|organ|guitar|gtr|lead|pad|chords?|melod\w+|vocals?|strings?"
+    r"|chromatic|tuned|pitched)\b"
 )
 _FAMILIES = (
     "Piano", "Mallets", "Organ", "Guitar", "Bass", "Strings", "Ensemble", "Brass",
@@ -78,13 +86,15 @@ def read_midi(data: bytes) -> Performance:
     notes = np.array(rows, NOTE)
     for column in ("start", "end", "ring"):
         notes[column] = clock.to_seconds(notes[column] / beat)
-    markers = {tick / beat: meta.text for tick, meta in metas if meta.type == "marker"}
+    markers = [(tick / beat, _text(meta.text)) for tick, meta in metas if meta.type == "marker"]
     return Performance(
         notes=notes[np.argsort(notes["start"], kind="stable")],
         tracks=_describe(parts, events),
         clock=clock,
         meters=_meters(metas, beat) if events.division > 0 else (),
-        markers=tuple(zip(clock.to_seconds(list(markers)).tolist(), map(_text, markers.values()), strict=True)),
+        markers=tuple(
+            zip(clock.to_seconds([at for at, _ in markers]).tolist(), (text for _, text in markers), strict=True)
+        ),
         notices=tuple(events.notices),
     )
 
@@ -126,11 +136,18 @@ def _text(latin1: str) -> str:
     return "".join(filter(str.isprintable, text[:100])).strip()
 
 
+def _names_drums(title: str) -> bool:
+    words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).lower())
+    name = " ".join(word for word in words if not word.isdigit())
+    named = any(map(_DRUM_WORD.fullmatch, words)) or _DRUM_ALONE.fullmatch(name)
+    return bool(named) and not _PITCHED_WORD.search(name)
+
+
 def _describe(parts: list[Part], events: FileEvents) -> tuple[Track, ...]:
     titles = [next((_text(m.name) for _, m in track.metas if m.type == "track_name"), "") for track in events.tracks]
     parts_in_track = Counter(part.track for part in parts)
     # A DAW writes every track on channel 1, so that only its name tells a drum track.
-    drums = [part.drums or bool(_DRUM_NAME.fullmatch(titles[part.track])) for part in parts]
+    drums = [part.drums or _names_drums(titles[part.track]) for part in parts]
     if all(drums):
         drums = [part.drums for part in parts]
     tracks = []
