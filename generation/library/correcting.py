@@ -1,22 +1,28 @@
 """The corrections that the piece page asks for."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
 from generation.library.models import Piece
+from generation.library.originals import track_names
+from generation.library.services import plain_line
 from generation.music.analysis import Analysis
 from generation.music.corrections import Corrections
 from generation.music.errors import MusicError
 from generation.music.keys import Key
-from generation.music.midi.performance import Track
+from generation.music.midi.lines import NO_MELODY, OWN_MELODY, TOP_LINE
 from generation.music.numerals import read_chord
-from generation.music.progression import BEAT_TOLERANCE, Meter
+from generation.music.progression import BEAT_TOLERANCE, MAX_SECTION_NAME, Meter
+from generation.music.stored import Finite
+
+_Marks = list[tuple[Finite, str]]
+MAX_SECTIONS = 200
 
 
-def corrected(piece: Piece, tracks: Sequence[Track], action: str, text: str, beat: float, track: int) -> Corrections:
-    """The piece's corrections with one more. An empty key or meter goes back to the one that was read."""
+def corrected(piece: Piece, action: str, text: str, beat: float, track: int | None, sections: str) -> Corrections:
+    """The piece's corrections with one more. An empty key, meter, melody or sections goes back to what was read."""
     corrections = piece.corrections
     if action == "key":
         return replace(corrections, key=Key.parse(text) if text else None)
@@ -28,14 +34,47 @@ def corrected(piece: Piece, tracks: Sequence[Track], action: str, text: str, bea
     if action == "shift":
         return replace(corrections, bar_shift=corrections.bar_shift + round(4 * beat) / 4)
     if action in ("hear", "leave_out"):
-        pitched = {number for number, part in enumerate(tracks) if not part.drums}
-        if track not in pitched:
+        pitched = _pitched_tracks(piece)
+        if track is None or track not in pitched:
             raise MusicError("This piece has no such track.")
         left_out = corrections.left_out - {track} if action == "hear" else corrections.left_out | {track}
         if left_out >= pitched:
             raise MusicError("At least one track with pitched notes must stay in.")
         return replace(corrections, left_out=left_out)
+    if action == "melody":
+        return _choose_melody(piece, track)
+    if action == "sections":
+        return replace(corrections, sections=_section_marks(sections) if sections else None)
     return _correct_span(piece.analysis, corrections, action, beat, text)
+
+
+def _pitched_tracks(piece: Piece) -> set[int]:
+    tracks = track_names(piece.played_notes()) if piece.is_midi else []
+    return {number for number, track in enumerate(tracks) if track.sound != "drums"}
+
+
+def _choose_melody(piece: Piece, source: int | None) -> Corrections:
+    corrections = replace(piece.corrections, melody_from=source)
+    sources = {None, NO_MELODY, *_pitched_tracks(piece), *[TOP_LINE] * piece.is_midi}
+    if source not in sources and not (source == OWN_MELODY and corrections.melody):
+        raise MusicError("This piece has no such track.")
+    if not piece.is_midi:
+        left = corrections.apply(Analysis.from_dict(piece.analysis_data)).progression
+        if not left.chords and not left.melody:
+            raise MusicError("This piece is only its melody, so that would leave nothing.")
+    return corrections
+
+
+def _section_marks(text: str) -> tuple[tuple[float, str], ...]:
+    try:
+        marks = msgspec.json.decode(text, type=_Marks)
+    except msgspec.DecodeError:
+        raise MusicError("Those sections cannot be read. Reload the page.") from None
+    if len(marks) > MAX_SECTIONS:
+        raise MusicError(f"That is more than the limit of {MAX_SECTIONS} sections.")
+    if any(len(name) > MAX_SECTION_NAME for _, name in marks):
+        raise MusicError(f"A section's name may have {MAX_SECTION_NAME} characters at most.")
+    return tuple((seconds, plain_line(name)) for seconds, name in sorted(marks))
 
 
 def _correct_span(analysis: Analysis, corrections: Corrections, action: str, beat: float, text: str) -> Corrections:

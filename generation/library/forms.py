@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from generation.core.forms import LineField
 from generation.library.models import TITLE_LENGTH
 from generation.music.errors import MusicError
 from generation.music.keys import KEYS, Key
@@ -31,27 +32,28 @@ class TypedPieceForm(forms.Form):
 
 
 class RenameForm(forms.Form):
-    title = forms.CharField(max_length=TITLE_LENGTH)
+    title = LineField(max_length=TITLE_LENGTH)
+
+
+# Each action, and the field that it cannot do without.
+_NEEDS = {
+    **dict.fromkeys(("chord", "split", "merge", "restore", "shift"), "beat"),
+    **dict.fromkeys(("hear", "leave_out"), "track"),
+    **dict.fromkeys(("key", "meter", "melody", "sections"), "action"),
+}
 
 
 class CorrectionForm(forms.Form):
     """One correction from the piece page. `beat` is where a chord sounds, or how far the bar lines move."""
 
-    SPAN_ACTIONS = ("chord", "split", "merge", "restore")
-    TRACK_ACTIONS = ("hear", "leave_out")
-
-    action = forms.ChoiceField(
-        choices=[(name, name) for name in (*SPAN_ACTIONS, *TRACK_ACTIONS, "key", "meter", "shift")]
-    )
+    action = forms.ChoiceField(choices=[(name, name) for name in _NEEDS])
     text = forms.CharField(max_length=60, required=False)
     beat = forms.FloatField(min_value=-1e6, max_value=1e6, required=False)
-    track = forms.IntegerField(min_value=0, required=False)
+    track = forms.IntegerField(required=False)
+    sections = forms.CharField(required=False)  # JSON: the source's second at which each starts, and its name
 
     def checked(self) -> dict[str, Any]:
-        """The cleaned fields, with the ones that the action needs all there."""
-        if self.is_valid():
-            action = self.cleaned_data["action"]
-            needed = "track" if action in self.TRACK_ACTIONS else "text" if action in ("key", "meter") else "beat"
-            if self.cleaned_data[needed] is not None:
-                return self.cleaned_data
+        """The cleaned fields, with the one that the action needs there."""
+        if self.is_valid() and self.cleaned_data[_NEEDS[self.cleaned_data["action"]]] is not None:
+            return self.cleaned_data
         raise MusicError("That is not a correction that can be made.")

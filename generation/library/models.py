@@ -7,9 +7,12 @@ from django.db import models
 from django.urls import reverse
 
 from generation.core.models.owned import Owned, private_path
-from generation.music.analysis import Analysis
+from generation.library import originals, search
+from generation.music.analysis import WITH_MELODIES, Analysis
 from generation.music.chords import merge_repeats
 from generation.music.corrections import Corrections
+from generation.music.keys import Key
+from generation.music.midi.performance import read_midi
 from generation.music.progression import Progression
 from generation.music.symbols import to_symbol
 
@@ -27,7 +30,7 @@ class PieceQuerySet(models.QuerySet["Piece"]):
 
     def summaries(self) -> "PieceQuerySet":
         """Without the large columns, for lists and menus."""
-        return self.defer("text", "analysis_data", "corrections_data")
+        return self.defer("text", "analysis_data", "corrections_data", "packed_notes", "sounds")
 
 
 class Piece(Owned):
@@ -41,12 +44,15 @@ class Piece(Owned):
 
     analysis_data = models.JSONField(default=dict)
     corrections_data = models.JSONField(default=dict)
+    packed_notes = models.BinaryField(default=b"")  # of a MIDI file, for its page
 
     # Copied from the corrected analysis on every save, for listing and searching.
-    key = models.CharField(max_length=12, blank=True)
+    key = models.CharField(max_length=16, blank=True)
     meter = models.CharField(max_length=5, blank=True)
     bars = models.PositiveIntegerField(default=0)
     symbols = models.TextField(blank=True)  # with a space on either side of each
+    sounds = models.TextField(blank=True)
+    words = models.TextField(blank=True)
 
     objects = PieceQuerySet.as_manager()
 
@@ -57,11 +63,13 @@ class Piece(Owned):
         return self.title
 
     def save(self, **options: Any) -> None:
+        self.words = search.folded(self.title)
         if self.analysis_data:
             analysis = self.analysis
             progression = analysis.progression
             self.key, self.meter, self.bars = str(analysis.key), str(progression.meter), len(progression.bar_lines) - 1
             self.symbols = f" {' '.join(map(to_symbol, merge_repeats(progression.chords)))} "
+            self.sounds = search.sounds(progression.chords)
         super().save(**options)
 
     def get_absolute_url(self) -> str:
@@ -70,6 +78,20 @@ class Piece(Owned):
     @property
     def ready(self) -> bool:
         return self.bars > 0
+
+    @property
+    def is_tune(self) -> bool:
+        """A melody that has no chords yet."""
+        return self.ready and not self.symbols.strip()
+
+    @property
+    def incomplete(self) -> bool:
+        """Its source may hold a melody or sections that were not kept when it was read."""
+        return bool(self.original or self.text) and self.analysis_data.get("version", 1) < WITH_MELODIES
+
+    @property
+    def key_as_read(self) -> Key | None:
+        return Analysis.from_dict(self.analysis_data).progression.key
 
     @property
     def corrections(self) -> Corrections:
@@ -82,12 +104,19 @@ class Piece(Owned):
 
     @property
     def progression(self) -> Progression:
-        """The corrected chords, with a key and the piece's title."""
+        """The corrected chords and melody, with a key and the piece's title."""
         return replace(self.analysis.progression, title=self.title)
 
     @property
     def opening(self) -> str:
         return " ".join(self.symbols.split(maxsplit=8)[:8])
+
+    def played_notes(self) -> bytes:
+        """`packed_notes`, which a piece from an archive gets when they are first needed."""
+        if not self.packed_notes:
+            self.packed_notes = originals.pack(read_midi(self.read_original()))
+            Piece.objects.filter(pk=self.pk).update(packed_notes=self.packed_notes)
+        return bytes(self.packed_notes)
 
     def read_original(self) -> bytes:
         with self.original.open("rb") as file:

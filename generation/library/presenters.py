@@ -1,68 +1,93 @@
-"""What the piece page draws and plays. Times count from the first bar line."""
+"""What the piece and melody pages draw and play. Times count from the first bar line."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
-from generation.core.score import score
+from generation.core.score import score, seconds
+from generation.library.melodies import revision
 from generation.library.models import Piece
 from generation.music.analysis import DOUBTFUL
-from generation.music.midi.performance import Performance
-
-_BASS_BELOW = 48  # a track whose usual note is lower sounds as a bass
+from generation.music.midi.lines import OWN_MELODY
 
 
-def page_state(piece: Piece) -> dict[str, Any]:
+class Settings(Struct):
+    """What the member has chosen. None is "as read"."""
+
+    key: str | None
+    meter: str | None
+    left_out: list[int]
+    melody_from: int | None
+    has_own_melody: bool
+    named_sections: bool
+
+
+class PieceState(Struct):
+    score: dict[str, Any]
+    origin: float  # the source's second at the first bar line
+    key: str
+    doubtful: list[int]  # spans
+    edited: list[int]
+    has_chords: bool
+    has_melody: bool
+    melody_from: int | None  # as it was read
+    settings: Settings
+    reading: str | None = None  # how a typed chord with several readings was taken
+
+
+class MelodyState(Struct):
+    score: dict[str, Any]  # the chords alone
+    origin: float
+    revision: str
+    notes: list[tuple[float, float, int]]
+    bar_lines: list[float]
+    bar_seconds: list[float]
+    bar: float  # the beats in a whole bar, and in a felt beat
+    pulse: float
+    has_chords: bool
+    replaces_own: bool  # the member's own notes are put aside, and an edit would replace them
+
+
+def page_state(piece: Piece) -> PieceState:
     """The chart with its chords voiced, at the source's own tempos so that it keeps time with the original."""
     analysis, corrections = piece.analysis, piece.corrections
-    progression, origin = analysis.progression, float(analysis.clock.to_seconds(0))
-
-    def seconds(beats: Any) -> Any:
-        return (analysis.clock.to_seconds(beats) - origin).round(4).tolist()
-
-    drawn = score(replace(progression, tempo=60))  # at which seconds are beats
-    parts = [part for bar in drawn["bars"] for part in (bar, *bar["cells"])]
-    for part, times in zip(parts, seconds([(part["start"], part["end"]) for part in parts]), strict=True):
-        part["beat"], (part["start"], part["end"]) = part["start"], times
-    notes = drawn["notes"]
-    for note, (start, end) in zip(notes, seconds([(note[0], note[0] + note[1]) for note in notes]), strict=True):
-        note[:2] = start, round(end - start, 4)
-
+    progression = analysis.progression
     middles = analysis.clock.to_seconds(np.convolve(progression.starts, [0.5, 0.5], "valid"))
     edges = [time for edit in corrections.edits for time in edit[:2]]
-    return {
-        "score": drawn | {"tempo": progression.tempo, "duration": seconds(progression.bar_lines[-1])},
-        "origin": origin,
-        "key": str(analysis.key),
-        "key_changes": [[seconds(beat), str(key)] for beat, key in progression.key_changes],
-        "doubtful": [
-            index
-            for index, (span, sure) in enumerate(zip(progression.spans, analysis.confidence, strict=True))
-            if span.chord and sure < DOUBTFUL
-        ],
-        "edited": np.flatnonzero(np.searchsorted(edges, middles) % 2).tolist(),
-        "corrections": corrections.to_dict() | {"edits": len(corrections.edits)},
-    }
+    spans = enumerate(zip(progression.spans, analysis.confidence, strict=True))
+    return PieceState(
+        score=score(progression, clock=analysis.clock),
+        origin=float(analysis.clock.to_seconds(0)),
+        key=str(analysis.key),
+        doubtful=[index for index, (span, sure) in spans if span.chord and sure < DOUBTFUL],
+        edited=np.flatnonzero(np.searchsorted(edges, middles) % 2).tolist(),
+        has_chords=bool(progression.chords),
+        has_melody=bool(progression.melody),
+        melody_from=analysis.melody_from,
+        settings=Settings(
+            key=str(corrections.key) if corrections.key else None,
+            meter=str(corrections.meter) if corrections.meter else None,
+            left_out=sorted(corrections.left_out),
+            melody_from=corrections.melody_from,
+            has_own_melody=bool(corrections.melody),
+            named_sections=corrections.sections is not None,
+        ),
+    )
 
 
-def original_notes(performance: Performance) -> dict[str, Any]:
-    """Each track with its notes as [start, duration, pitch, velocity], in the file's own seconds."""
-    tracks = []
-    for number, track in enumerate(performance.tracks):
-        notes = performance.notes[performance.notes["track"] == number]
-        columns = (
-            notes["start"].round(3),
-            (notes["ring"] - notes["start"]).round(3),
-            notes["pitch"],
-            notes["velocity"],
-        )
-        low = len(performance.tracks) > 2 and np.median(notes["pitch"]) < _BASS_BELOW
-        tracks.append(
-            {
-                "name": track.name,
-                "sound": "drums" if track.drums else "bass" if low else "original",
-                "notes": list(zip(*(column.tolist() for column in columns), strict=True)),
-            }
-        )
-    return {"tracks": tracks}
+def melody_state(piece: Piece) -> MelodyState:
+    analysis, corrections = piece.analysis, piece.corrections
+    progression = analysis.progression
+    return MelodyState(
+        score=score(progression.without_melody(), clock=analysis.clock),
+        origin=float(analysis.clock.to_seconds(0)),
+        revision=revision(corrections),
+        notes=list(progression.melody),
+        bar_lines=list(progression.bar_lines),
+        bar_seconds=seconds(progression, progression.bar_lines, analysis.clock).tolist(),
+        bar=progression.meter.quarters,
+        pulse=progression.meter.pulse,
+        has_chords=bool(progression.chords),
+        replaces_own=bool(corrections.melody) and corrections.melody_from != OWN_MELODY,
+    )

@@ -1,6 +1,8 @@
 """Adding pieces to a member's library."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.db import transaction
@@ -8,17 +10,23 @@ from django.db import transaction
 from generation.core import limits
 from generation.library.models import TITLE_LENGTH, Piece
 from generation.music.analysis import Analysis
-from generation.music.charts import interpret_chart, split_playlist
+from generation.music.charts import PASTE, interpret_chart, split_playlist
 from generation.music.errors import MusicError, quoted
 from generation.music.keys import Key
-from generation.music.progression import Progression
+from generation.music.progression import Meter, Progression, Span
 from generation.music.symbols import to_symbol
+
+_BARS_A_ROW = 32  # saving the shortest song costs as much as reading this many bars
+_MOST_NOTICES = 20
+
+
+def plain_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def plain_title(*candidates: str) -> str:
     """The first that is not blank, on one line."""
-    lines = (" ".join("".join(c if c.isprintable() else " " for c in text).split()) for text in candidates)
-    return next(filter(None, lines), "Untitled")[:TITLE_LENGTH]
+    return next(filter(None, map(plain_line, candidates)), "Untitled")[:TITLE_LENGTH]
 
 
 def _read_piece(owner_id: int, analysis: Analysis, title: str = "", text: str = "") -> Piece:
@@ -46,25 +54,46 @@ def save_progression(owner: AbstractBaseUser, progression: Progression, title: s
     return save_all(owner.pk, [_read_piece(owner.pk, Analysis.of_progression(progression), title)])[0]
 
 
-def read_playlist(owner_id: int, data: bytes) -> list[Piece]:
-    """A piece for each song of an iReal Pro playlist, or none for other data. The first names the songs that fail."""
-    analyses, problems = [], []
-    for title, link in split_playlist(data):
+def read_songs(
+    owner_id: int, songs: Sequence[tuple[str, str]], most_bars: float = inf
+) -> tuple[list[Piece], list[str], int]:
+    """A playlist's songs until they fill `most_bars`: their pieces, why the others failed, and how many were tried."""
+    pieces, problems, bars = [], [], 0
+    for title, link in songs:
         try:
-            analyses.append((Analysis.of_chart(interpret_chart(link)), link))
+            analysis = Analysis.of_chart(interpret_chart(link))
         except MusicError as error:
             problems.append(f"{quoted(title)} of this playlist was not added. {error}")
-    if problems and not analyses:
-        raise MusicError(problems[0])
-    if problems:
-        first, link = analyses[0]
-        analyses[0] = replace(first, notices=(*first.notices, *problems)), link
-    return [_read_piece(owner_id, analysis, text=link) for analysis, link in analyses]
+            continue
+        pieces.append(_read_piece(owner_id, analysis, text=link))
+        bars += max(len(analysis.progression.bar_lines) - 1, _BARS_A_ROW)
+        if bars >= most_bars:
+            break
+    return pieces, problems, len(pieces) + len(problems)
+
+
+def with_problems(analysis: Analysis, problems: Sequence[str]) -> Analysis:
+    notices = (*analysis.notices, *problems)
+    if len(notices) > _MOST_NOTICES:
+        notices = (*notices[:_MOST_NOTICES], "More songs of this playlist could not be read either.")
+    return replace(analysis, notices=notices)
 
 
 def add_text(owner_id: int, text: str, title: str = "", key: Key | None = None) -> list[Piece]:
     """Read at once, so that a mistake comes back beside what was typed. A playlist gives a piece for each song."""
-    pieces = read_playlist(owner_id, text.encode())
-    return save_all(
-        owner_id, pieces or [_read_piece(owner_id, Analysis.of_chart(interpret_chart(text, key)), title, text)]
-    )
+    songs = split_playlist(text.encode(), PASTE)
+    if not songs:
+        analysis = Analysis.of_chart(interpret_chart(text, key, PASTE))
+        return save_all(owner_id, [_read_piece(owner_id, analysis, title, text)])
+    PASTE.check_music(len(songs) * _BARS_A_ROW, 0)
+    pieces, problems, _ = read_songs(owner_id, songs)
+    if not pieces:
+        raise MusicError(problems[0])
+    pieces[0].analysis_data = with_problems(pieces[0].analysis, problems).to_dict()
+    return save_all(owner_id, pieces)
+
+
+def blank_piece(owner_id: int, title: str, meter: Meter, tempo: float) -> Piece:
+    """One empty bar, not saved yet, for a melody to be played into."""
+    blank = Progression((Span(None, meter.quarters),), meter=meter, tempo=tempo)
+    return _read_piece(owner_id, Analysis.of_progression(blank), plain_title(title, "New melody"))

@@ -24,7 +24,8 @@ class _Stored(Struct):
     melody_from: int | None = None
 
 
-_FORMAT = Format("piece", _Stored, version=2)
+WITH_MELODIES = 2  # the first version that kept melodies and sections
+_FORMAT = Format("piece", _Stored, version=WITH_MELODIES)
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,12 @@ class Analysis:
     def has_pickup(self) -> bool:
         lines = self.progression.bar_lines
         return len(lines) > 2 and lines[1] < min(lines[2] - lines[1], self.progression.meter.quarters) - BEAT_TOLERANCE
+
+    def section_marks(self) -> tuple[tuple[float, str], ...]:
+        """The second at which each section starts, with its name, and with none where one ends and none follows."""
+        sections = self.progression.sections
+        names = {section.end: "" for section in sections} | {section.start: section.name for section in sections}
+        return tuple((float(self.clock.to_seconds(beat)), name) for beat, name in sorted(names.items()))
 
     def report(self) -> dict[str, Any]:
         """The shape that `analyze --json` prints, less the file's name. Rests at either end are left out."""

@@ -1,20 +1,28 @@
-"""A user's corrections, kept apart from the analysis. Chords are placed in seconds, so they outlast a new one."""
+"""A user's corrections, kept apart from the analysis. They are placed in seconds, so they outlast a new one."""
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from msgspec import Struct
+import numpy as np
+from msgspec import Meta, Struct
 
 from generation.music.analysis import Analysis
+from generation.music.charts.sections import with_sections
 from generation.music.chords import Chord
+from generation.music.corrected_melody import TimedNote, cut_to_its_tune, with_own_melody
 from generation.music.harte import parse_harte, to_harte
+from generation.music.keyfinding import find_tune_key
 from generation.music.keys import Key
+from generation.music.midi.lines import NO_MELODY, OWN_MELODY
 from generation.music.progression import BEAT_TOLERANCE, Meter, Progression, Span
 from generation.music.stored import Count, Document, Finite, Format
 
 _SNAP = 0.1  # beats within which a correction's edge is taken for a chord change or a half beat
+
+
+_Seconds = Annotated[float, Meta(ge=-1e5, le=1e5)]
 
 
 class _Stored(Struct):
@@ -23,9 +31,12 @@ class _Stored(Struct):
     meter: str | None
     bar_shift: Finite
     left_out: list[Count]
+    melody_from: int | None = None
+    melody: tuple[tuple[_Seconds, _Seconds, Annotated[int, Meta(ge=0, le=127)]], ...] = ()
+    sections: tuple[tuple[Finite, str], ...] | None = None
 
 
-_FORMAT = Format("correction", _Stored)
+_FORMAT = Format("correction", _Stored, version=2)
 
 
 class ChordCorrection(NamedTuple):
@@ -43,6 +54,14 @@ class Corrections:
     meter: Meter | None = None
     bar_shift: float = 0.0  # beats by which the bar lines move later
     left_out: frozenset[int] = frozenset()  # tracks
+    melody_from: int | None = None  # a track, TOP_LINE, NO_MELODY or OWN_MELODY; None leaves it as it was read
+    melody: tuple[TimedNote, ...] = ()  # the member's own, which is kept while another is chosen
+    sections: tuple[tuple[float, str], ...] | None = None  # the second at which each starts, and its name
+
+    @property
+    def heard(self) -> tuple[frozenset[int], int | None]:
+        """What the recogniser is told: the tracks that are left out, and the melody's source."""
+        return self.left_out, None if self.melody_from == OWN_MELODY else self.melody_from
 
     def cleared(self, start: float, end: float) -> "Corrections":
         """With the chords between two times as they were read."""
@@ -67,7 +86,16 @@ class Corrections:
         if self.bar_shift:
             progression = _shift_bars(progression, self.bar_shift)
         analysis = replace(analysis, progression=progression)
-        return _paint(analysis, self.edits) if self.edits else analysis
+        if self.melody_from in (NO_MELODY, OWN_MELODY):
+            analysis = with_own_melody(analysis, self.melody if self.melody_from == OWN_MELODY else ())
+        if not (progression.chords or progression.melody or self.key):  # a blank, for a tune to be played into
+            key = find_tune_key(analysis.progression.melody)
+            analysis = replace(analysis, progression=replace(analysis.progression, key=key))
+        if self.edits:
+            analysis = _paint(analysis, self.edits)
+        if not analysis.progression.chords and (self.bar_shift or self.melody_from == OWN_MELODY):
+            analysis = cut_to_its_tune(analysis)
+        return analysis if self.sections is None else _name_sections(analysis, self.sections)
 
     def to_dict(self) -> Document:
         stored = _Stored(
@@ -76,6 +104,9 @@ class Corrections:
             meter=str(self.meter) if self.meter else None,
             bar_shift=self.bar_shift,
             left_out=sorted(self.left_out),
+            melody_from=self.melody_from,
+            melody=self.melody,
+            sections=self.sections,
         )
         return _FORMAT.dump(stored)
 
@@ -88,6 +119,9 @@ class Corrections:
             meter=Meter.parse(stored.meter) if stored.meter else None,
             bar_shift=stored.bar_shift,
             left_out=frozenset(stored.left_out),
+            melody_from=stored.melody_from,
+            melody=stored.melody,
+            sections=stored.sections,
         )
 
 
@@ -98,6 +132,15 @@ def _shift_bars(progression: Progression, shift: float) -> Progression:
     moved = [line + shift for line in (lines[1] - max(bar, lines[1]), *lines[1:], lines[-1] + bar)]
     inside = [line for line in moved if line > BEAT_TOLERANCE]
     return replace(progression, bar_lengths=tuple(end - start for start, end in pairwise([0.0, *inside])))
+
+
+def _name_sections(analysis: Analysis, marks: tuple[tuple[float, str], ...]) -> Analysis:
+    """Each starts on the nearest bar line."""
+    lines = np.array(analysis.progression.bar_lines)
+    beats = analysis.clock.to_beats([seconds for seconds, _ in marks])
+    nearest = lines[np.searchsorted((lines[:-1] + lines[1:]) / 2, beats)].tolist()
+    names = dict(zip(nearest, (name for _, name in marks), strict=True))
+    return replace(analysis, progression=with_sections(analysis.progression, sorted(names.items())))
 
 
 def _paint(analysis: Analysis, edits: tuple[ChordCorrection, ...]) -> Analysis:

@@ -44,7 +44,7 @@ export class PianoRoll {
     );
     const labels = score.bars
       .flatMap((bar) => bar.cells)
-      .filter((cell) => !cell.held)
+      .filter((cell) => !cell.held && cell.harte !== "N")
       .map((cell) =>
         el(
           "span",

@@ -42,13 +42,14 @@ def test_a_batch_is_read_with_no_reload_and_a_piece_is_corrected_and_played(memb
     chord.fill("G7")
     chord.press("Enter")
     expect(page.get_by_role("button", name="Bar 4: G7, V7")).to_be_visible()
+    page.get_by_text("Key and bars").click()
     page.get_by_label("Key").select_option("A minor")
     expect(page.get_by_role("button", name="Bar 2: Am, i")).to_be_visible()
 
     page.reload()
     expect(page.locator("#roll .roll-notes")).to_have_count(1)
     assert symbols(page) == ["C", "Am", "F", "G", "G7"]
-    page.get_by_role("button", name="Play").click()
+    page.get_by_role("button", name="Play", exact=True).click()
     expect(page.locator("#chart .cell.current")).to_have_attribute("data-symbol", re.compile("Am|F"))
     page.get_by_role("radio", name="Chords").check()
     page.get_by_role("button", name="Stop").click()
@@ -78,3 +79,70 @@ def test_typed_chords_are_renamed_and_deleted_on_a_phone(new_page, live_site):
     page.get_by_text("More", exact=True).tap()
     page.get_by_role("button", name="Delete").tap()
     expect(page.get_by_text("No pieces yet")).to_be_visible()
+
+
+def add_typed(page, text, title=""):
+    page.goto("/library/")
+    page.get_by_role("textbox", name="Chords").fill(text)
+    page.get_by_label("Title").fill(title)
+    page.get_by_role("button", name="Add to library").click()
+    expect(page.locator("#chart .cell").first).to_be_visible()
+
+
+def test_slow_and_failed_saves_lose_no_typing_and_show_what_is_stored(member_page):
+    page, waiting = member_page, []
+    add_typed(page, "C Am F G Em Dm")
+    page.route("**/correct/", lambda route: waiting.append(route))
+    chord = page.get_by_role("textbox", name="Chord")
+    page.get_by_role("button", name="Bar 1").click()
+    with page.expect_request("**/correct/"):
+        chord.fill("C7")
+        chord.press("Enter")
+    page.get_by_role("button", name="Bar 2").click()
+    chord.fill("A7")
+    waiting.pop().continue_()
+    expect(page.get_by_role("button", name="Bar 1: C7")).to_be_visible()
+    expect(chord).to_have_value("A7")
+
+    page.get_by_text("Key and bars").click()
+    page.unroute("**/correct/")
+    page.route("**/correct/", lambda route: route.abort())
+    page.get_by_label("Key").select_option("A minor")
+    expect(page.get_by_label("Key")).to_have_value("")
+    page.unroute("**/correct/")
+    page.errors.clear()  # The browser logs the lost request.
+
+    page.get_by_role("button", name="Bar 4").click()
+    page.get_by_role("button", name="Merge").dblclick()
+    expect(page.get_by_role("button", name="Bar 5: G")).to_be_visible()
+    expect(page.locator("#piece")).to_have_attribute("aria-busy", "false")
+    assert symbols(page) == ["C7", "Am", "F", "G", "G", "Dm"]
+
+
+def test_a_dropped_folder_adds_its_music_and_the_files_beside_it(member_page, tmp_path):
+    page = member_page
+    (tmp_path / "gig" / "set two").mkdir(parents=True)
+    for name in ("gig/one.mid", "gig/set two/two.MID", "gig/cover.jpg", "gig/._one.mid", "beside.mid"):
+        (tmp_path / name).write_bytes(midi(blocks("C G")))
+    page.goto("/library/")
+    data = {"items": [], "files": [str(tmp_path / "gig"), str(tmp_path / "beside.mid")], "dragOperationsMask": 1}
+    mouse = page.context.new_cdp_session(page)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        mouse.send("Input.dispatchDragEvent", {"type": kind, "x": 300, "y": 300, "data": data})
+    expect(page.locator(".piece-title")).to_have_text(["two", "one", "beside"])
+
+    page.get_by_label("Choose two").check()
+    page.get_by_label("Choose beside").check()
+    page.get_by_role("button", name="Teach a style from these").click()
+    expect(page).to_have_url(re.compile(r"\?piece=\d+&piece=\d+$"))
+
+
+def test_renaming_a_section_renames_its_repeats(member_page):
+    page = member_page
+    add_typed(page, "Part A:\n| C | G |\nPart B:\n| F | G |\nPart A:\n| C | G |")
+    page.get_by_role("button", name="Rename or move Part A").first.click()
+    page.keyboard.type("Verse")
+    page.get_by_role("dialog").get_by_label("from bar").nth(1).fill("4")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".section-name")).to_have_text(["Verse", "Part B", "Verse"])
+    expect(page.locator(".section-head + .bar").nth(1)).to_have_attribute("data-number", "4")

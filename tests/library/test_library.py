@@ -1,15 +1,18 @@
 from urllib.parse import quote
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.files.base import ContentFile
 from django.urls import reverse
 
+from generation.core.models import Job
 from generation.library import tasks
 from generation.library.models import Piece
 from generation.library.services import save_progression
 from generation.library.views.listing import PAGE_SIZE
 from generation.music.charts import read_chart
 from generation.music.midi.events import MAX_BYTES
+from generation.music.midi.performance import read_midi
+from tests.library.steps import cells, correct, state_of
 from tests.midi_files import AWKWARD, blocks, meta, midi
 
 SONG = midi(blocks("C Am F G"))
@@ -17,37 +20,9 @@ CLASHING = midi([meta(0, "track_name", name="Keys"), *blocks("C Am F G")], block
 
 
 @pytest.fixture
-def client(client_for, alice):
-    return client_for(alice)
-
-
-@pytest.fixture
-def upload(client, run_jobs):
-    def send(files):
-        uploads = [SimpleUploadedFile(name, data) for name, data in files.items()]
-        response = client.post(reverse("piece_upload"), {"files": uploads})
-        run_jobs()
-        return client.get(response.url)
-
-    return send
-
-
-@pytest.fixture
 def piece(upload):
     upload({"song.mid": SONG})
     return Piece.objects.get()
-
-
-def correct(client, piece, action, **fields):
-    return client.post(reverse("piece_correct", args=[piece.pk]), {"action": action, **fields})
-
-
-def cells(state):
-    return [[cell["symbol"] for cell in bar["cells"]] for bar in state["score"]["bars"]]
-
-
-def state_of(client, piece):
-    return client.get(reverse("piece_state", args=[piece.pk])).json()
 
 
 def test_an_upload_is_read_and_kept_untouched(client, piece):
@@ -73,9 +48,8 @@ def test_bad_files_say_why_and_spare_the_rest_of_their_batch(upload):
 
 
 def test_a_reader_that_crashes_fails_only_its_own_job(upload, monkeypatch):
-    analyze_file = tasks.analyze_file
-    monkeypatch.setattr(tasks, "analyze_file", lambda *a: 1 / 0 if a[1] == "cursed.mid" else analyze_file(*a))
-    page = upload({"cursed.mid": SONG, "fine.mid": SONG}).text
+    monkeypatch.setattr(tasks, "read_midi", lambda data: read_midi(data) if data == SONG else 1 / 0)
+    page = upload({"cursed.mid": CLASHING, "fine.mid": SONG}).text
     assert [piece.title for piece in Piece.objects.ready()] == ["fine"]
     assert "Something went wrong" in page
 
@@ -90,6 +64,67 @@ def test_a_playlist_becomes_a_piece_for_each_song(upload, client):
     songs = ["One=A B=Swing=C=n=T44[C^7   |G7   Z", "Two=A B=Swing=F=n=T44[F^7   |C7   Z"]
     upload({"gig.html": f'<a href="irealbook://{quote("=".join(songs))}">gig</a>'.encode()})
     assert {piece.title: piece.opening for piece in Piece.objects.all()} == {"One": "Cmaj7 G7", "Two": "Fmaj7 C7"}
+
+
+def playlist(count, chart="T44[C^7   |G7   Z"):
+    return "irealbook://" + quote("=".join(f"Song {number}=A B=Swing=C=n={chart}" for number in range(count)))
+
+
+def test_a_long_pasted_playlist_is_added_in_turns_that_give_way_to_other_members(client, bob, run_jobs, monkeypatch):
+    monkeypatch.setattr(tasks, "BARS_A_TURN", 640)
+    client.post(reverse("piece_type"), {"text": playlist(60)})
+    assert Piece.objects.ready().count() == 0
+    theirs = tasks.add_file(bob.pk, "song.mid", ContentFile(SONG))
+    run_jobs()
+    assert Piece.objects.exclude(owner=bob).ready().count() == 60
+    turns = list(Job.objects.order_by("started").values_list("kind", "owner"))
+    assert [kind for kind, _ in turns] == ["analyze", "analyze", "playlist", "playlist", "playlist"]
+    assert turns[1][1] == theirs.owner_id
+
+
+def test_a_playlist_that_plays_out_past_the_limit_is_refused_and_kept(client, run_jobs):
+    text = playlist(800, "T44{C   |F   |G   |<100x>C   }")
+    response = client.post(reverse("piece_type"), {"text": text})
+    run_jobs()
+    assert "limit of 200,000 bars" in client.get(response.url).text
+    assert Piece.objects.get().read_original().decode() == text
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"),
+    [("a.wav", b"RIFF\0\0\0\0WAVE"), ("a.mid", b"ID3\3"), ("a.mp3", b"\xff\xfb\x90"), ("a", b"\0\0\0 ftypM4A ")],
+)
+def test_a_recording_is_called_audio_at_any_size_and_is_not_kept(upload, name, opening):
+    page = upload({name: opening + bytes(11_000_000)}).text
+    assert all(words in page for words in ("audio", "a MIDI file, MusicXML"))
+    assert not Piece.objects.exists()
+
+
+def test_files_that_the_page_held_back_are_named_with_their_limit(upload):
+    page = upload({"song.mid": SONG}, too_many="last.mid", too_large="big.mid\nlive.flac").text
+    assert all(words in page for words in ("“last.mid”. The limit is 200 files", "“big.mid”. The limit is 31", "FLAC"))
+
+
+def test_lines_that_were_passed_over_are_shown_beside_the_text(client):
+    client.post(reverse("piece_type"), {"text": "Chords: G C D\nVerse:\n| G | D |\n<b>la</b> la la"})
+    response = client.get(reverse("piece_lines", args=[Piece.objects.get().pk]))
+    assert [line.number for line in response.context["lines"] if line.remark][:1] == [1]
+    assert all(words in response.text for words in ("Chords: G C D", "passed over or guessed at", "&lt;b&gt;la"))
+
+
+def test_the_chords_download_on_the_originals_tempo_map(client, upload):
+    original = (AWKWARD / "tempo-change.mid").read_bytes()
+    upload({"song.mid": original})
+    exported = client.get(reverse("piece_export", args=[Piece.objects.get().pk, "mid"])).content
+    ours, theirs = (sorted(set(read_midi(data).notes["start"].round(3))) for data in (exported, original))
+    assert ours == theirs
+
+
+def test_next_after_a_typing_mistake_turns_the_page(client, alice):
+    for number in range(PAGE_SIZE + 1):
+        save_progression(alice, read_chart("C G"), f"Piece {number}")
+    assert 'href="?page=2"' in client.post(reverse("piece_type"), {"text": "C Fxyz G"}).text
+    assert client.get(reverse("piece_type") + "?page=2", follow=True).context["page"].number == 2
 
 
 def test_typed_chords_are_ready_at_once_and_ambiguous_ones_are_shown_back(client):
@@ -186,6 +221,9 @@ def test_search_finds_titles_keys_and_runs_of_chords_and_only_ones_own(client, a
 
     assert found("walk autumn") == found("D-7 G7") == ["Autumn walk"]
     assert found("E flat major") == ["Loop"]
+    save_progression(alice, read_chart("| C | C | C | C7 | Cm7 | F7 | Bbm | Ebm |"), "Étude d'Été")
+    for query in ("C C C C7", "Cm7 | F7", "|: Cm7 - F7 :|", "Cm7, F7", "A#m D#m", "été", "ETUDE", "e\u0301te\u0301"):
+        assert found(query) == ["Étude d'Été"], query
     assert found("G7 Dm7") == found("100%\0") == []
 
 
