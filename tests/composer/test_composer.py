@@ -299,6 +299,8 @@ def test_the_band_is_changed_and_kept(take, edit):
     changed = edit(edit(take, "reseat", keys="organ", kit=""), "reseat", level_bass=50, hear_bass="true")
     parts = {part["name"]: part for part in changed["score"]["parts"]}
     assert (changed["settings"]["keys"], parts["bass"]["level"], "drums" in parts) == ("organ", 50, False)
+    settings = edit(changed, "rearrange", groove="trap")["settings"]
+    assert (settings["keys"], settings["bass_instrument"]) == ("organ", "synth-bass")
 
 
 def test_a_visitor_writes_edits_and_downloads_takes_and_keeps_them_on_signing_in(bob):

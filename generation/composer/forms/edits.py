@@ -8,6 +8,8 @@ from django import forms
 from generation.core.band_form import BandForm
 from generation.core.forms import choices, first_error
 from generation.library.models import TITLE_LENGTH
+from generation.music.arrangement import default_band
+from generation.music.band.instruments import SEATS
 from generation.music.briefs import TEMPOS
 from generation.music.charts import TYPED, interpret_chart
 from generation.music.drafts import SHORTEST_CHORD, Draft
@@ -24,6 +26,7 @@ class TakeEdit(forms.Form):
     notices: tuple[str, ...] = ()
     # New bars, whose chords are still to be written.
     blank: frozenset[int] = frozenset()
+    genre = ""  # of the composition
 
     def __init__(self, data: Any, draft: Draft) -> None:
         super().__init__(data)
@@ -119,9 +122,14 @@ class Rearrange(TakeEdit, TakeSettings):
     def apply(self, **values: Any) -> Draft:
         draft = self.draft.with_energy(values.pop("energy")) if "energy" in values else self.draft
         written = {name: values.pop(name) for name in ("title", "tempo") if name in values}
-        return replace(
-            draft, progression=replace(draft.progression, **written), arrangement=replace(draft.arrangement, **values)
-        )
+        band = replace(draft.arrangement, **values)
+        if band.groove != draft.arrangement.groove:
+            # A groove brings its own players, to the seats that the member has not filled differently.
+            old, new = (default_band(self.genre, each.groove) for each in (draft.arrangement, band))
+            band = replace(
+                band, **{seat: getattr(new, seat) for seat in SEATS if getattr(band, seat) == getattr(old, seat)}
+            )
+        return replace(draft, progression=replace(draft.progression, **written), arrangement=band)
 
 
 class Reseat(TakeEdit):

@@ -87,6 +87,7 @@ def edit(request: HttpRequest, pk: int | None = None, number: int = 0) -> HttpRe
 
 
 def _edited(request: HttpRequest, take: Take, form: TakeEdit) -> Draft:
+    form.genre = take.composition.brief.genre
     draft = form.edited()
     if take.trial_number:
         trials.check_length(draft.bar_count)

@@ -80,15 +80,14 @@ class Writer:
         base = self.model.readout(states)
         if self.adapter is None:
             return base, np.zeros((len(base.classes), BOUNDARY), bool), np.zeros(len(base.classes), bool)
-        styled = self.model.readout(states, self.adapter)
+        styled = self.model.readout.styled(base, self.adapter)
         speaks = np.ones(len(base.classes), bool)
         if self.threshold:
             # A taught passage always gets through.
             speaks = (divergence(styled, base) >= self.threshold) | np.logical_or(*self.cues(states)).any(1)
-        classes = np.where(speaks[:, None], styled.classes, base.classes)
-        detail = np.where(speaks[:, None], styled.detail, base.detail)
+        classes = np.asarray(np.where(speaks[:, None], styled.classes, base.classes))
         own = is_styles_own(np.exp(classes[:, :BOUNDARY]), np.exp(base.classes[:, :BOUNDARY]))
-        return styled._replace(classes=classes, detail=detail), own, speaks
+        return styled._replace(classes=classes), own, speaks
 
     def lengths(self, prediction: Prediction, chords: Ints) -> Floats:
         """[N, MAX_LENGTH] log probabilities for [N, fields] chords."""

@@ -217,6 +217,8 @@ class Editor extends EventTarget {
 
     byId("regenerate").disabled = !free;
     byId("regenerate").lastChild.textContent = free < score.bars.length ? `Regenerate ${free} free bar${free === 1 ? "" : "s"}` : "Regenerate";
+    byId("band-notice").hidden = !score.notice;
+    byId("band-notice").textContent = score.notice;
     byId("undo").disabled = !take.canUndo;
     byId("redo").disabled = !take.canRedo;
     byId("take-key").value = withAccidentals(score.key);

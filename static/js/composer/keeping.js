@@ -4,11 +4,13 @@ import { download, el, post } from "../dom.js";
 export function bindKeeping(editor) {
   const form = document.getElementById("keep");
   const kept = document.getElementById("kept");
+  const along = document.getElementById("play-along");
   const links = document.querySelectorAll("[data-format]");
   const address = (link) =>
     `${editor.take.url}download.${link.dataset.format}${form.elements.with_piece.checked ? "?with_piece" : ""}`;
   const refresh = () => {
     for (const link of links) link.href = address(link);
+    if (along) along.search = `take=${editor.take.id}`;
     kept.replaceChildren();
   };
   editor.addEventListener("change", refresh);

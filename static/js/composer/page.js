@@ -2,6 +2,7 @@
 import { el, getJson, post, readJson } from "../dom.js";
 import { connect, followJob, isActive } from "../jobs.js";
 import "../once.js";
+import { mountSheet } from "../sheets/sheet.js";
 import { chordSymbol } from "../symbols.js";
 import { editor } from "./editor.js";
 import { bindKeeping } from "./keeping.js";
@@ -94,6 +95,10 @@ editor.addEventListener("change", () => {
 addEventListener("popstate", () => location.pathname !== (composition?.url ?? location.pathname) && location.reload());
 bindKeeping(editor);
 bindShortcuts(editor, chooseTake);
-if ("member" in prompt.form.dataset) connect();
+if ("member" in prompt.form.dataset) {
+  connect();
+  const sheet = mountSheet(editor.player, () => editor.take && `take=${editor.take.id}`);
+  editor.addEventListener("change", sheet.changed);
+}
 if (composition?.job && isActive(composition.job)) awaitTakes(composition.job.id, composition.url);
 else if (composition) show(composition);

@@ -109,7 +109,10 @@ export class SectionPanel {
   }
 
   #scrollTo(place) {
-    byId("chart").querySelectorAll(".bar")[this.#sections[place].first].querySelector(".cell").scrollIntoView({ block: "nearest" });
+    const bars = byId("chart").querySelectorAll(".bar");
+    const [first, last] = [bars[this.#sections[place].first], bars[this.#sections[place].last]];
+    const hidden = first.getBoundingClientRect().top < 0 || last.getBoundingClientRect().bottom > byId("panels").getBoundingClientRect().top;
+    if (hidden) first.scrollIntoView();
   }
 
   #showChoice() {
