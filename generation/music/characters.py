@@ -19,7 +19,6 @@ class Character(Struct, frozen=True, forbid_unknown_fields=True):
     repeats: float = 0.5  # the share of its sections whose second half is asked to begin as the first did
     loop_bars: int = 0  # if set, it repeats after so many bars, however long the section is
     fewest_roots: int = 4  # in eight bars
-    caution: float = 0.0  # taken off the temperature
 
     # Of a mood.
     pace: float = 1.0  # times the groove's tempo

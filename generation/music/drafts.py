@@ -101,10 +101,13 @@ class Draft:
         return self.with_slots(slots)
 
     def with_energy(self, energy: str) -> "Draft":
-        """Locked bars keep the energy that they have."""
-        before = self.arrangement.energies(self.progression)
-        changed = replace(self, arrangement=replace(self.arrangement, energy=energy))
-        return changed.with_bar_energies([old if bar in self.locked else None for bar, old in enumerate(before)])
+        """Locked bars keep the energy that they have, and so do sections that were given their own."""
+        music, usual = self.progression, self.usual_energies()
+        kept = [
+            old if bar in self.locked or (old != usual[bar] and music.section_at(music.bar_lines[bar])) else None
+            for bar, old in enumerate(self.arrangement.energies(music))
+        ]
+        return replace(self, arrangement=replace(self.arrangement, energy=energy)).with_bar_energies(kept)
 
     def usual_energies(self) -> tuple[str, ...]:
         """Each bar's energy, if no bar had one of its own."""

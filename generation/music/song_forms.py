@@ -1,6 +1,7 @@
 """A song's form: its sections in order, each with its length. A name that is used again repeats its section."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ def parse_form(text: str, blues: bool = False) -> tuple[FormPart, ...]:
     """
     if len(text) > MAX_FORM_LENGTH:
         raise MusicError(f"Write the form in at most {MAX_FORM_LENGTH:,} characters.")
+    text = unicodedata.normalize("NFKC", text).lstrip("\ufeff")
     usual = re.sub(r"[ _/]+", "-", text.strip().lower()).replace("12", "twelve").removesuffix("-blues")
     if re.fullmatch(r"(?:[a-d]-?){2,}", usual):
         text = " ".join(usual.replace("-", "").upper())

@@ -75,6 +75,20 @@ def test_locked_bars_keep_their_energy():
     assert lifted.arrangement.energies(lifted.progression) == ("low", "high", "low", "high")
 
 
+def test_a_chord_cannot_be_lengthened_into_a_locked_bar():
+    locked = replace(DRAFT, locked=frozenset({2}))
+    for index, beats in ((1, 5), (0, 9), (3, 4.5)):
+        with pytest.raises(MusicError, match="Bar 3 is locked"):
+            locked.with_length(index, beats)
+    assert written(locked.with_length(0, 8)) == "C:8 F:4 G:4"
+    assert written(locked.with_length(2, 6)) == "C:4 Am:4 F:6 G:2"
+
+
+def test_transposing_chooses_the_spelling_of_the_key_that_suits_the_chords():
+    draft = Draft(Progression.of_chords(chords("C F#m7b5 B7 Em A7/C# Dm"), Key.parse("C")), Arrangement())
+    assert written(draft.transposed(6)).replace(":4", "") == "Gb Cm7b5 F7 Bbm Eb7/G Abm"
+
+
 def test_too_many_chords_for_the_space_are_refused():
     with pytest.raises(MusicError, match="no room for 9 chords"):
         DRAFT.with_chords(0, chords("C " * 9))

@@ -106,10 +106,11 @@ class _Batch:
         each, now = np.arange(len(previous)), np.minimum(previous[:, END], stop - 1)
         prediction, own, speaks = writer.prediction(states)
         starts, goes_on = writer.cues(states)
+        form = self._form_biases(previous, now, alive)
         scores = prediction.classes[:, :BOUNDARY] + np.where(
             starts | goes_on,
             np.where(goes_on, _HABIT, writer.urging * ~self.passage_heard[alive, None]),
-            self.biases + self._form_biases(previous, now, alive),
+            self.biases + form,
         )
         if now[0] == start:
             scores += self._opening_biases(scores)
@@ -121,13 +122,15 @@ class _Batch:
         classes = draw(scores, writer.temperature, writer.rng)
         originals, copied = self._copies(previous, now, alive)
         copied &= ~goes_on.any(1) & (finishers[each, originals[:, CHORD_CLASS]] | ~cornered)
+        if not self.passage.character.loop_bars:
+            copied &= form[each, originals[:, CHORD_CLASS]] > _STALE / 2
         classes[copied] = originals[copied, CHORD_CLASS]
         taught = (starts | goes_on)[each, classes]
         self.passage_heard[alive] |= taught
 
         rows = np.empty((len(previous), COLUMNS), np.int64)
-        # A section may open on the chord that the last one closed on.
-        following = np.where((now == self.passage.opening)[:, None], -1, previous)
+        # A section may open on the chord that the last one closed on, and a blues stays on its chords.
+        following = np.where(((now == self.passage.opening) | self.passage.blues)[:, None], -1, previous)
         unbound = taught | (writer.style_leads & speaks)
         rows[:, :LENGTH] = writer.chords(prediction, classes, unbound, following, writer.temperature)
         rows[copied, :LENGTH] = originals[copied, :LENGTH]
@@ -154,7 +157,7 @@ class _Batch:
         # The close is always the model's.
         closing = passage.stop - passage.bar * (2 if passage.ending == "resolve" else 0)
         held = (originals[:, CHORD_CLASS] == previous[:, CHORD_CLASS]) & (now % passage.bar > 0)
-        chance = np.where(now < passage.stop - passage.bar, COPY_CHANCE, COPY_CHANCE / 2)
+        chance = np.where(now < passage.stop - passage.bar, COPY_CHANCE, COPY_CHANCE / 4)
         return originals, known & ~held & (now < closing) & (self.writer.rng.random(len(now)) < chance)
 
     def _opening_biases(self, scores: Floats) -> Floats:

@@ -47,7 +47,10 @@ def choose(
     if avoided := [*old, *(others if around.guide is None else ())]:
         costs += likeness(avoided, 4)
     if around.rivals:
-        costs += likeness([timeline_of(rival, length) for rival in around.rivals], 8)
+        rivals = np.array([timeline_of(rival, length) for rival in around.rivals])
+        opening = slice(2 * passage.bar)
+        opens_alike = (roots[:, opening] == ROOTS[rivals[:, None, opening]]).all(-1).any(0)
+        costs += likeness(list(rivals), 8) + 2 * opens_alike
     best = int(costs.argmin())
     others.append(timelines[best])
     return candidates[best]

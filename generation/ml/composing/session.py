@@ -25,7 +25,7 @@ from ..transformer import ChordTransformer
 from ..weights import base_model
 from .candidates import SHORT_BARS, write_candidates
 from .critic import choose
-from .form import PHRASE_BARS, is_blues
+from .form import FAMILY_NAMES, PHRASE_BARS, ROOTS, is_blues
 from .leanings import leanings
 from .pacing import A_STYLES_PACE
 from .palette import palette
@@ -109,7 +109,6 @@ class Session:
             adapter=self.style,
             threshold=brief.threshold,
             leanings=leanings("" if leads else brief.genre, brief.mood, key.minor, key.modal),
-            caution=0.0 if leads else self.character.caution,
             style_leads=leads,
         )
 
@@ -287,6 +286,10 @@ class Session:
 
 def _finished(candidate: Candidate, passage: Passage, around: Surroundings, writer: Writer) -> Ints:
     rows = candidate.rows
+    # The model never writes a chord twice running, so where a blues stays on its seventh it drops to the triad.
+    for before, row in pairwise(rows) if passage.blues else ():
+        if ROOTS[row[CHORD_CLASS]] == ROOTS[before[CHORD_CLASS]] and FAMILY_NAMES[row[CHORD_CLASS]] in ("maj", "min"):
+            row[:LENGTH] = before[:LENGTH]
     if passage.ending == "resolve":
         rows[-1, BASS] = 0
         # Having come home early, it stays on the chord that it came home to.

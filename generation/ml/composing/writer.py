@@ -42,7 +42,6 @@ class Writer:
     adapter: Adapter | None = None
     threshold: float | None = None
     leanings: Floats | float = 0.0  # a genre's and a mood's, on each class
-    caution: float = 0.0
     style_leads: bool = False  # the style chooses the chords and their colours, and the palette has no say
 
     @property
@@ -57,7 +56,7 @@ class Writer:
 
     @property
     def temperature(self) -> float:
-        return 0.65 + 0.7 * self.adventure - self.caution
+        return 0.65 + 0.7 * self.adventure
 
     @property
     def urging(self) -> float:
