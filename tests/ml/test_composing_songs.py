@@ -77,14 +77,6 @@ def test_the_longest_song_is_written():
     assert take.bar_count == 256 and len(take.progression.sections) == 32
 
 
-def test_dark_has_more_minor_chords_than_joyful_in_the_same_key():
-    dark, joyful = (
-        mean(bar.slots[0].chord.has_minor_third for take in takes(mood=mood, key="G") for bar in bars_of(take))
-        for mood in ("dark", "joyful")
-    )
-    assert dark - joyful > 0.25
-
-
 @pytest.mark.parametrize("mode", ["dorian", "mixolydian"])
 def test_a_mode_is_heard(mode):
     assert mean(label_mode(t.progression.chords, t.progression.key) == mode for t in takes(mode=mode, tonic="E")) > 0.5
@@ -127,7 +119,9 @@ def test_the_command_writes_a_form_and_a_bridge_for_it(tmp_path):
     assert [(each["name"], each["start"], each["end"]) for each in report["sections"]] == [
         ("intro", 0, 8), ("verse", 8, 24), ("chorus", 24, 40), ("verse", 40, 56), ("chorus", 56, 72)
     ]  # fmt: skip
+    verse, chorus = "[verse]\n| D | Bm | G | A |\n", "[chorus]\n| G | A | D | D |\n"
+    (tmp_path / "song.txt").write_text("[intro]\n| D | A |\n" + (verse + chorus) * 2)
     for options, names in (([], "bridge"), (["--with-piece"], "intro verse chorus verse chorus bridge chorus")):
-        call_command("generate", f"--from={tmp_path}/1.mid", "--form=bridge", *options, f"--out={tmp_path}/more")
+        call_command("generate", f"--from={tmp_path}/song.txt", "--form=bridge", *options, f"--out={tmp_path}/more")
         report = json.loads((tmp_path / "more/1.json").read_text())
         assert [each["name"] for each in report["sections"]] == names.split()

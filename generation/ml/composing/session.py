@@ -106,7 +106,7 @@ class Session:
             palette=palette(key.minor, complexity, key.modal),
             rng=self.rng,
             adventure=brief.adventure / 100,
-            adapter=self.style,
+            adapter=self.style and self.style._replace(writing=leads),
             threshold=brief.threshold,
             leanings=leanings("" if leads else brief.genre, brief.mood, key.minor, key.modal),
             style_leads=leads,
