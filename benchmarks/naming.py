@@ -63,18 +63,18 @@ def rootless(chord: Chord, rng: Random) -> list[int]:
 
 
 def score(tunes: list[list[Chord]], voice: Callable[[Chord, Random], list[int]], room: Callable[[], Room]) -> dict:
-    """The room hears its own readings, right or wrong, as it does when nobody corrects it."""
+    """Nobody corrects the room. "At once" is a chord's first name, and "in context" its name after any revision."""
     hits, rng = Counter[str](), Random(0)
     for chords in tunes:
-        playing, after_rootless = room(), False
+        playing = room()
         for chord in chords:
             pitches = voice(chord, rng)
-            readings = playing.readings(pitches, None, after_rootless=after_rootless)
-            playing.add(readings[0].chord, pitches)
-            after_rootless = readings[0].rootless
+            readings = playing.strike(pitches, always=True).readings
             hits["notes_alone"] += _among(chord, name_notes(pitches)[:1])
-            hits["in_context"] += _among(chord, readings[:1])
+            hits["at_once"] += _among(chord, readings[:1])
             hits["among_the_readings"] += _among(chord, readings)
+        final = zip(chords, playing.chords, strict=True)
+        hits["in_context"] += sum(_among(chord, [Reading(named, False)]) for chord, named in final)
     return {name: round(100 * count / sum(map(len, tunes)), 1) for name, count in hits.items()}
 
 

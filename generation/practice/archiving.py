@@ -1,8 +1,12 @@
-"""Drills and their results in an archive."""
+"""Drills, play-along results and assignments in an archive."""
 
 from generation.core.archiving import Record, RowKind, require
-from generation.practice.coach import Tally
-from generation.practice.models import Drill, Result, pattern_of
+from generation.core.sources import Source
+from generation.music.grooves import GROOVES
+from generation.practice.coach import KEY_COUNT, Tally
+from generation.practice.models import Assignment, Drill, Enrolment, PlayLog, Result, pattern_of
+from generation.practice.records import LOG, STINTS_KEPT
+from generation.practice.services.passages import to_assign
 
 
 class Drills(RowKind[Drill]):
@@ -28,3 +32,48 @@ class Drills(RowKind[Drill]):
 
     def results(self, row: Drill, record: Record) -> list[Result]:
         return [Result(drill=row, **{name: result[name] for name in Tally._fields}) for result in record["results"]]
+
+
+class PlayLogs(RowKind[PlayLog]):
+    folder, model = "play-along", PlayLog
+    fields = ("title", "pattern", "log_data")
+
+    def check(self, row: PlayLog, record: Record) -> None:
+        require(all(stint.clean <= stint.choruses for stint in row.log.stints), "It has a day that does not add up.")
+
+    def save(self, row: PlayLog, record: Record) -> None:
+        """Days with chords that the member already plays join those, where their own come first."""
+        own = PlayLog.objects.filter(owner=row.owner, pattern=row.pattern).first()
+        if own:
+            log = own.log
+            stints = {(stint.day, stint.first, stint.last): stint for stint in row.log.stints + log.stints}
+            log.stints = [stints[place] for place in sorted(stints)][-STINTS_KEPT:]
+            row.pk, row.created, row.address, row.log_data = own.pk, own.created, own.address, LOG.dump(log)
+        row.save()
+
+
+class Assignments(RowKind[Assignment]):
+    """Without its students' results, which are theirs, and with a new link."""
+
+    folder, model = "assignments", Assignment
+    fields = ("title", "note", "mode", "progression_data", "first_bar", "tonics", "tempo", "groove")
+
+    def check(self, row: Assignment, record: Record) -> None:
+        source, tonics = Source(row.progression), row.tonics
+        to_assign(source, row.mode, 1, source.bar_count)
+        known = [tonic for tonic in range(KEY_COUNT) if tonic in tonics]
+        require(tonics and sorted(tonics) == known and set(map(type, tonics)) == {int}, "Its keys cannot be read.")
+        require(not row.groove or row.groove in GROOVES, "Its band is not one of this site’s.")
+
+
+class Enrolments(RowKind[Enrolment]):
+    """A student's own record. No teacher sees it after an import."""
+
+    folder, model = "assignments-taken", Enrolment
+    fields = ("title", "name", "work_data")
+
+    def check(self, row: Enrolment, record: Record) -> None:
+        require(row.work.clean <= row.work.choruses, "It has results that do not add up.")
+
+
+PRACTICE_KINDS = (Drills(), PlayLogs(), Assignments(), Enrolments())

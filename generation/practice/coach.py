@@ -1,7 +1,7 @@
 """A progression taken through twelve keys: what to play next, with how much help, and how it has gone."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import date
 from enum import IntEnum
 from functools import cached_property
@@ -16,8 +16,7 @@ from generation.music.progression import Progression
 
 MAX_CHORDS = 128
 KEY_COUNT = 12
-# Semitones from one key to the next. Fifths fall, as music does: C, F, Bb.
-ORDERS = {"fifths": 5, "chromatic": 1, "random": None}
+ORDERS = ("fifths", "chromatic", "random", "weak")
 # A right answer counts in full up to the first time, and for less until the second.
 QUICK_SECONDS, SLOW_SECONDS = 3.0, 10.0
 # Whoever takes longer has left the keyboard.
@@ -46,13 +45,13 @@ class Exercise:
     key: Key
 
     @classmethod
-    def of(cls, progression: Progression) -> "Exercise":
+    def of(cls, progression: Progression, most: int = MAX_CHORDS) -> "Exercise":
         """Without rests, lengths or repeated strikes."""
         chords = merge_repeats(progression.chords)
         if not chords:
-            raise MusicError("There are no chords to drill.")
-        if len(chords) > MAX_CHORDS:
-            raise MusicError(f"A drill has at most {MAX_CHORDS} chords, and this has {len(chords)}. Choose fewer bars.")
+            raise MusicError("There are no chords in those bars.")
+        if len(chords) > most:
+            raise MusicError(f"The limit here is {most:,} chords, and this has {len(chords):,}. Choose fewer bars.")
         key = progression.key or find_key(chords)
         return cls(tuple(map(key.spell, chords)), key)
 
@@ -114,8 +113,10 @@ class Round(NamedTuple):
 class Coach:
     """Chooses the rounds of one exercise from the latest tally of each change in each key."""
 
-    def __init__(self, exercise: Exercise, tallies: Iterable[Tally] = ()) -> None:
+    def __init__(self, exercise: Exercise, tallies: Iterable[Tally] = (), keys: Sequence[int] | None = None) -> None:
         self.exercise = exercise
+        # Fifths fall, as music does: C, F, Bb.
+        self.keys = list(keys or ((exercise.key.tonic.pitch_class + 5 * turn) % KEY_COUNT for turn in range(KEY_COUNT)))
         self.latest = {(tally.tonic, tally.change): tally for tally in sorted(tallies)}
 
     def note(self, tally: Tally) -> None:
@@ -126,28 +127,25 @@ class Coach:
         return Hint(tally.hint) if tally else Hint.KEYS
 
     def tonics(self, order: str, seed: int) -> list[int]:
-        """One lap: every key once, from the exercise's own unless the order is random."""
-        step = ORDERS[order]
-        if step is None:
-            return Random(seed).sample(range(KEY_COUNT), KEY_COUNT)
-        return [(self.exercise.key.tonic.pitch_class + step * turn) % KEY_COUNT for turn in range(KEY_COUNT)]
+        """One lap: every key once. A key not yet played comes after the weak ones, and before the fluent."""
+        if order == "random":
+            return Random(seed).sample(self.keys, len(self.keys))
+        if order == "chromatic":
+            return sorted(self.keys, key=lambda tonic: (tonic - self.keys[0]) % KEY_COUNT)
+        return sorted(self.keys, key=self._fluency) if order == "weak" else self.keys
+
+    def _fluency(self, tonic: int) -> float:
+        return min((tally.fluency for tally in self.latest.values() if tally.tonic == tonic), default=WEAK_BELOW)
 
     def whole(self, tonic: int) -> Round:
         return Round(self.exercise.on(tonic), range(len(self.exercise.chords)), review=False)
 
-    def review(self, rng: Random, not_in: int | None = None) -> Round | None:
-        """A weak change with the chord before it, the weaker the likelier. None if nothing is weak."""
-        weak = [tally for tally in self.latest.values() if tally.fluency < WEAK_BELOW and tally.tonic != not_in]
+    def review(self, rng: Random, last: int | None = None) -> Round | None:
+        """A weak change with the chord before it, the weaker the likelier. Not in the `last` key, if others are."""
+        weak = [tally for tally in self.latest.values() if tally.fluency < WEAK_BELOW and tally.tonic in self.keys]
+        weak = [tally for tally in weak if tally.tonic != last] or weak
         if not weak:
             return None
         (tally,) = rng.choices(weak, [(1 - tally.fluency) ** 2 for tally in weak])
         place = self.exercise.path.index(self.exercise.changes[tally.change])
         return Round(self.exercise.on(tally.tonic), range(max(0, place - 1), place + 1), review=True)
-
-
-def passage(progression: Progression, first_bar: int, last_bar: int) -> Progression:
-    """The chords of some bars, counted from 1, in the key that holds there."""
-    bars = progression.bars()[first_bar - 1 : last_bar]
-    chords = [cell.chord for bar in bars for cell in bar.cells]
-    key = progression.key_at(bars[0].start) if bars else progression.key
-    return replace(Progression.of_chords(chords, key), title=progression.title)

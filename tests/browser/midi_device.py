@@ -16,7 +16,7 @@ window.keyboard = {
   // Like a driver, it stamps each event with the moment it was played, however late the page hears of it.
   play: (script, start = performance.now()) => Promise.all(script.map(([time, data]) => new Promise((sent) => {
     const event = { data: Uint8Array.from(data), timeStamp: start + time };
-    setTimeout(() => sent(port.onmidimessage(event)), event.timeStamp - performance.now());
+    setTimeout(() => sent(port.onmidimessage(event)), Math.max(0, event.timeStamp - performance.now()));
   }))),
 };
 """

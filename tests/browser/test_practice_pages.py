@@ -123,3 +123,78 @@ def test_a_reload_or_a_killed_server_loses_no_chord_and_tabs_do_not_mix(page, li
     expect_played(page, "C", "F", "G7", "Am")
     expect_played(other, "Ebm")
     page.errors[:] = [error for error in page.errors if "WebSocket" not in error]
+
+
+def test_later_chords_revise_earlier_names_and_any_can_be_renamed(page, keyboard):
+    keyboard.play([*chord([53, 57, 60, 64]), *chord([53, 57, 59, 64], 700), *chord([52, 55, 59, 62], 1400)])
+    expect_played(page, "Dm9", "G13", "Cmaj9")
+    page.locator("#history .cell").first.click()
+    page.get_by_label("Another name").fill("F6")
+    page.keyboard.press("Enter")
+    expect_played(page, "F6", "G13", "Cmaj9")
+    page.get_by_role("button", name="Clear").click()
+    keyboard.play([(0, PEDAL_DOWN), *chord([38, 45], 10, hold=150), *chord([53, 57, 60, 64], 800), (1500, PEDAL_UP)])
+    expect_played(page, "Dm9")
+
+
+def test_a_key_that_a_numeral_fixed_goes_with_it_and_a_tapped_shape_stays(page):
+    page.goto("/practice/")
+    type_chords(page, "ii7")
+    expect(page.locator("#key")).to_have_value("C major")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#key")).to_have_value("")
+    page.get_by_text("Guitar", exact=True).click()
+    for string, fret in ((6, 8), (5, 10), (4, 10), (3, 9)):
+        page.locator(f'[aria-label$="string {string}, fret {fret}"]').click()
+    page.get_by_role("button", name="Play chord").click()
+    expect_played(page, "C")
+    expect(page.locator("[data-fretboard]")).to_have_attribute("data-shape", "8 10 10 9 x x")
+
+
+def start_drill(page):
+    keyboard = MidiKeyboard(page)
+    page.goto("/practice/drill/?chords=ii7+V7+Imaj7")
+    keyboard.plug_in()
+    page.get_by_label("Lead-in").select_option("none")
+    page.get_by_role("button", name="Start").click()
+    page.wait_for_selector("#stage[data-state=asking]")
+    return keyboard
+
+
+def in_turn(*chords):
+    return [event for place, pitches in enumerate(chords) for event in chord(pitches, 600 * place, hold=150)]
+
+
+def test_a_repeat_and_a_bass_fifth_are_no_miss_but_showing_and_skipping_are(page):
+    keyboard = start_drill(page)
+    keyboard.play(in_turn([50, 53, 60], [50, 53, 60], [43, 50], [53, 59, 62], [52, 55, 57, 62]))
+    expect(page.locator("#totals")).to_contain_text("3 of 3 right")
+    expect(page.locator("#round-key")).to_have_text("F major")
+    page.get_by_role("button", name="Show me").click()
+    keyboard.play(chord([55, 58, 65]))
+    expect(page.locator("#steps .step").nth(1)).to_have_attribute("aria-current", "step")
+    page.get_by_role("button", name="Skip").click()
+    expect(page.locator("#totals")).to_contain_text("3 of 5 right")
+
+
+def test_answers_played_while_the_connection_is_down_all_count(page):
+    sockets, down = [], []
+    page.route_web_socket(
+        "**/ws/drill/", lambda socket: socket.close() if down else sockets.append(socket) or socket.connect_to_server()
+    )
+    keyboard = start_drill(page)
+    down.append(True)
+    sockets[0].close()
+    keyboard.play(
+        in_turn([50, 53, 60], [43, 53, 59], [48, 52, 59], [48, 52, 59], [43, 53, 58], [48, 52, 58], [41, 52, 57])
+    )
+    down.clear()
+    expect(page.locator("#totals")).to_contain_text("6 of 6 right")
+
+
+@pytest.mark.parametrize(("width", "height"), [(667, 375), (320, 568)])
+def test_a_small_screen_shows_the_chord_the_verdict_and_the_keys_together(new_page, width, height):
+    page = new_page(viewport={"width": width, "height": height})
+    start_drill(page)
+    step, verdict, keys = (page.locator(name).bounding_box() for name in (".step.asked", "#verdict", "#instrument"))
+    assert step["y"] >= 0 and verdict["y"] + verdict["height"] <= keys["y"] and keys["y"] + keys["height"] <= height + 1

@@ -8,6 +8,7 @@ from generation.music.errors import MusicError
 from generation.music.keys import KEYS, Key
 from generation.music.playing.guitar import guitar_shape
 from generation.music.playing.guitar_forms import MOVABLE, OPEN
+from generation.music.playing.hearing import Ear
 from generation.music.playing.judging import explain, judge
 from generation.music.playing.naming import name_notes
 from generation.music.playing.reasons import reason
@@ -46,9 +47,11 @@ def test_played_notes_are_named_alike_in_every_key(pitches, symbol):
 def test_context_tells_a_rootless_ninth_from_the_chord_that_it_looks_like():
     f_a_c_e, ninth = [53, 57, 60, 64], parse_symbol("Dm9")
     alone = name_notes(f_a_c_e)
-    expected = name_notes(f_a_c_e, lambda options: [0.6 * chord.sounds_like(ninth) for chord in options])
+    _, heard = Ear.after(chords("A7")).hear(
+        f_a_c_e, lambda options: [0.6 * each.sounds_like(ninth) for each in options]
+    )
     assert alone[0].chord == parse_symbol("Fmaj7") and ninth in [reading.chord for reading in alone]
-    assert expected[0] == (ninth, True)
+    assert heard.readings[0] == (ninth, True)
 
 
 @pytest.mark.parametrize(("pitches", "cause"), [([48, 60], "at least two"), (range(60, 70), "at most 8")])
@@ -72,6 +75,8 @@ def test_any_handful_of_notes_has_a_reading_that_holds_them():
         ("G7", [53, 57, 59, 64], "Right, rootless."),
         ("G7b9", [59, 62, 65, 68], "Right, rootless."),
         ("G7alt", [43, 53, 59, 63], "Right."),
+        ("Cmaj7", [52, 55, 57, 62], "Right, rootless."),
+        ("Cmaj7", [57, 60, 64], "Missing B."),
         ("C", [55, 60, 64], "Right."),
         ("G7b9", [55, 59, 65, 69], "Missing Ab. Extra A."),
         ("Dm7b5", [50, 53, 57, 60], "Missing Ab. Extra A."),

@@ -1,38 +1,23 @@
 import io
-import json
 
 import mido
 import pytest
-from asgiref.sync import async_to_sync
 
+from generation.ml.weights import base_model
+from generation.music.charts import read_chart
+from generation.music.errors import MusicError
+from generation.music.playing.odds import sound_of
 from generation.practice.consumers.base import SOCKET_PACE
+from generation.practice.consumers.batching import take_steps
+from generation.practice.consumers.messages import PlayChord
+from generation.practice.consumers.room import step_for
 from generation.practice.models import Result
+from generation.practice.room import Room
 from tests.styles.made import make_style
 
 ROOM, DRILL = "/ws/practice/", "/ws/drill/"
 START = {"type": "set"}
 OPEN = {"type": "open", "source": {"chords": "Dm7b5 G7b9 Cm6"}}
-
-
-@pytest.fixture
-def talk(socket_for, client_for):
-    """The replies to some messages on one socket. A string is sent as it is."""
-
-    def talk(path, *messages, member=None):
-        client = client_for(member)
-
-        async def converse():
-            socket, replies = socket_for(client, path), []
-            assert (await socket.connect(60))[0]
-            for message in messages:
-                await socket.send_to(message if isinstance(message, str) else json.dumps(message))
-                replies.append(await socket.receive_json_from(60))
-            await socket.disconnect(timeout=60)
-            return replies
-
-        return async_to_sync(converse)()
-
-    return talk
 
 
 def typed(text):
@@ -87,11 +72,13 @@ def test_a_style_badges_its_target_and_can_be_changed_in_mid_stream(talk, alice)
     [
         ("{", "JSON object"),
         ("[" * 5000, "JSON object"),
-        ({"type": "dance"}, "“type” must be one of"),
-        ({"type": "play", "notes": [60, 200]}, "from 0 to 127"),
+        ({"type": "dance"}, "$.type"),
+        ({"type": "play", "notes": [60, 200]}, "<= 127 - at `$.notes[1]`"),
         ({"type": "play", "notes": [60, 72]}, "two different notes"),
-        ({"type": "play", "chord": 7}, "“chord” must be text"),
-        ({"type": "set", "chords": ["C:maj"] * 1000}, "at most"),
+        ({"type": "play", "chord": 7}, "$.chord"),
+        ({"type": "set", "chords": ["C:maj"] * 1000}, "<= 192"),
+        (typed("F \ud800"), "?"),
+        (typed("|: C G F Am :| x100"), "limit"),
         (typed("F Qm7"), "Qm7"),
         (typed("C G " * 40), "at most 64 chords"),
     ],
@@ -144,3 +131,87 @@ def test_a_session_is_saved_as_a_piece_and_downloads_as_midi(client_for, alice):
 def test_chords_that_cannot_be_drilled_come_back_with_the_cause(client_for):
     page = client_for(None).get("/practice/drill/", {"chords": "Dm7 Q7 C"}).text
     assert "Q is not a note" in page and "Dm7 Q7 C</textarea>" in page
+
+
+def struck(notes, **more):
+    return {"type": "play", "notes": notes, **more}
+
+
+@pytest.mark.parametrize("shift", [0, 3, -2])
+@pytest.mark.parametrize(
+    ("voicings", "named"),
+    [
+        ([[53, 57, 60, 64], [53, 57, 59, 64], [52, 55, 59, 62]], "Dm9 G13 Cmaj9"),
+        ([[60, 64, 65, 69], [59, 64, 65, 69], [59, 62, 64, 67]], "Dm9 G13 Cmaj9"),
+        ([[53, 56, 60, 62], [53, 56, 59, 63], [51, 55, 57, 62]], "Dm7b5/F G7b9#5 Cm6/9"),
+        ([[53, 57, 60, 64], [55, 59, 62, 65], [52, 55, 59, 62], [57, 60, 64, 67]], "Fmaj7 G7 Em7 Am7"),
+        (
+            [[53, 57, 60, 64], [53, 57, 59, 64], [52, 55, 59, 62], [57, 60, 64, 67], [50, 53, 57, 60]],
+            "Dm9 G13 Cmaj9 Am7 Dm7",
+        ),
+    ],
+)
+def test_later_chords_revise_the_names_of_earlier_ones(voicings, named, shift):
+    room = Room(base_model())
+    for notes in voicings:
+        room.strike([note + shift for note in notes])
+    wanted = [chord.transposed(shift) for chord in read_chart(named).chords]
+    assert list(map(sound_of, room.chords)) == list(map(sound_of, wanted))
+
+
+def test_a_session_sent_again_can_still_be_revised_and_grown(talk):
+    resumed = {"type": "set", "unsettled": [[53, 57, 60, 64]]}
+    first, _, grown = talk(ROOM, resumed, struck([53, 57, 59]), struck([53, 57, 59, 64], replace=True))
+    assert symbols(first["recent"]) == ["Fmaj7"] and symbols(grown["recent"]) == ["Dm9", "G13"]
+    assert grown["rootless"] == [True, True]
+
+
+def test_steps_that_share_a_batch_get_what_they_would_alone_and_a_bad_one_spoils_none():
+    requests = [PlayChord(text="C Am"), PlayChord(text="Q"), PlayChord(notes=[50, 53, 57, 60]), PlayChord(chord="E:7")]
+    together = take_steps([step_for(Room(base_model()), request, None) for request in requests])
+    assert isinstance(together.pop(1), MusicError) and requests.pop(1)
+    for state, request in zip(together, requests, strict=True):
+        (alone,) = take_steps([step_for(Room(base_model()), request, None)])
+        assert [idea.symbol for idea in state.ideas] == [idea.symbol for idea in alone.ideas]
+
+
+def test_the_download_has_the_notes_as_they_were_played(client_for):
+    session = {"chords": "D:min7 G:7", "played": "53,57,60,64 43,77"}
+    file = mido.MidiFile(file=io.BytesIO(client_for(None).post("/practice/midi/", session).content))
+    assert [message.note for message in file if message.type == "note_on"] == [53, 57, 60, 64, 43, 77]
+    assert client_for(None).post("/practice/midi/", session | {"played": "53,200 43"}).status_code == 400
+
+
+def test_the_chord_before_and_a_bass_fifth_are_no_miss_but_giving_up_is(talk):
+    again = answer([50, 53, 56, 60], "a", before="D:hdim7")
+    _, *replies = talk(DRILL, OPEN, again, answer([43, 50], "b"), answer([], "c", gave_up="skipped"))
+    assert [reply.get("tally", {}).get("tries") for reply in replies] == [None, None, 1]
+    assert replies[0]["again"] and replies[2]["tally"]["right"] == 0
+
+
+def test_weak_keys_first_still_takes_every_key_once(talk):
+    deal = {"type": "round", "order": "weak", "seed": 0, "turn": 0}
+    slow = answer([52, 55, 58, 61], "a", chord="C:7(b9)", tonic=5, seconds=7)
+    _, _, first, review = talk(DRILL, OPEN, slow, deal, deal | {"review": True, "last_tonic": 5})
+    assert first["lap"][:3] == [5, 0, 10] and sorted(first["lap"]) == list(range(12))
+    assert (review["review"], review["tonic"], review["lead_in"]) == (True, 5, 1)
+
+
+@pytest.mark.parametrize(
+    ("query", "shown"),
+    [
+        ({"chords": "ii-V-I"}, "Dm G C"),
+        ({"chords": "i VI VII"}, "Cm Ab Bb"),
+        ({"chords": "Dm7 G7 C", "tonic": "Eb major"}, "Fm7 Bb7 Eb"),
+    ],
+)
+def test_a_drill_opens_in_the_key_that_is_meant(client_for, query, shown):
+    assert client_for(None).get("/practice/drill/", query).context["symbols"] == shown
+
+
+@pytest.mark.parametrize("page", ["drill", "along", "along/score"])
+def test_typed_chords_have_a_budget_and_a_rate_limit(client_for, settings, page):
+    client, url = client_for(None), f"/practice/{page}/"
+    assert "limit of 256 bars" in client.get(url, {"chords": "|: C F G Am :| x100", "on": 0}).text
+    settings.RATE_LIMITS_ON, settings.RATES_PER_MINUTE = True, settings.RATES_PER_MINUTE | {"render": 0}
+    assert client.get(url, {"chords": "C F", "on": 0}).status_code == 429

@@ -18,7 +18,7 @@ from generation.music.errors import MusicError
 from generation.music.keys import Key
 from generation.music.numerals import to_numeral
 from generation.music.symbols import to_symbol
-from generation.practice.room import Room, VoicedIdea
+from generation.practice.room import Room, VoicedIdea, next_ideas
 
 HELP = """Type a chord (Dm7), a numeral (V7/V), several of them, or a suggestion's number.
 Other words: undo, clear, key Eb major, key auto, strength hint|light|normal|strong|insist, help, quit."""
@@ -74,7 +74,7 @@ class Command(ChordsiteCommand):
             numbered = {str(number): voiced for number, voiced in enumerate(self.voiced_ideas, 1)}
             if line not in numbered:
                 raise MusicError(f"Choose a suggestion from 1 to {len(numbered)}.")
-            self.played.append(self.room.add(numbered[line].idea.chord).chord)
+            self.played.append(self.room.add(numbered[line].chord).played[0].chord)
         else:
             typed = self.room.add_typed(line)
             self.played += [played.chord for played in typed.played]
@@ -84,7 +84,7 @@ class Command(ChordsiteCommand):
 
     def show(self) -> None:
         key = self.room.key
-        self.voiced_ideas, _ = self.room.voiced_ideas(self.adapter)
+        self.voiced_ideas = self.room.voiced(*next_ideas([(self.room, self.adapter)]))
         chords = " ".join(to_symbol(key.spell(chord)) for chord in self.played[-_CHORDS_SHOWN:]) or "No chords yet"
         cut = "… " * (len(self.played) > _CHORDS_SHOWN)
         self.stdout.write(f"\n{cut}{chords}  ({key}{', fixed' * bool(self.room.fixed_key)})")
@@ -92,7 +92,7 @@ class Command(ChordsiteCommand):
             self.stdout.write(f"  {number}  {self.describe(voiced, key)}".rstrip())
 
     def describe(self, voiced: VoicedIdea, key: Key) -> str:
-        chord, probability = voiced.idea.chord, voiced.idea.probability
+        chord, probability = voiced.chord, voiced.idea.probability
         bar = "█" * round(probability * _BAR_WIDTH)
         figures = f"{to_symbol(chord):<11} {to_numeral(chord, key):<11} {probability:4.0%} {bar:<{_BAR_WIDTH}}"
         coloured = colorize(figures, fg=_COLOURS[voiced.confidence]) if self.coloured else figures

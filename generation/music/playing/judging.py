@@ -80,6 +80,8 @@ def judge(chord: Chord, pitches: Collection[int]) -> Verdict:
     missing = essentials(chord) - played
     if chord.quality.symbol == "7alt" and not played & ALTERED:
         missing |= tones & ALTERED  # Any one of them would do.
+    if chord.family == "maj7" and {2, 9} <= played:
+        missing -= {11}  # The six-nine voicing is the usual stand-in.
     allowed, lowest = tones | _colours(chord, played), min(pitches)
     extra = tuple(sorted(pitch for pitch in pitches if (pitch - root) % 12 not in allowed))
 

@@ -1,8 +1,7 @@
 """Naming the notes that someone played. Costs are in nats, so that they add to a model's log probabilities."""
 
-import math
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Collection, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from generation.music.chords import Chord
@@ -19,15 +18,13 @@ _FAMILY_COSTS = {
     **dict.fromkeys(("hdim7", "dim7", "dim", "aug", "sus4", "7sus4", "maj6", "min6"), 0.5),
     **dict.fromkeys(("sus2", "minmaj7"), 1.0),
 }
-_COLOUR, _ALTERATION, _CLASH = 0.5, 0.9, 4.0
+_COLOUR, _ALTERATION, _CLASH = 0.5, 1.4, 4.0
 _NO_FIFTH, _THIN_TRIAD, _NO_THIRD = 0.3, 3.0, 2.5
 _INVERSION, _SEVENTH_IN_BASS, _FOREIGN_BASS, _TENSION_IN_BASS = 1.5, 2.2, 2.5, 5.0
 # In the middle of the keyboard the lowest note says less about the root, and a rootless voicing is possible.
-_HIGH_INVERSION_SHARE = 0.7
-_ROOTLESS, _ROOTLESS_AGAIN, _ROOTLESS_LOW, _ROOTLESS_THIN = 2.2, -0.8, 5.0, 1.5
-# How far context can overrule the notes: nothing is taken to be less likely than the floor.
-_CONTEXT, _FLOOR = 0.6, 0.002
-_WORTH_OFFERING = 6.0
+_HIGH_INVERSION_SHARE = 0.45
+_ROOTLESS, _ROOTLESS_LOW, _ROOTLESS_THIN = 2.2, 5.0, 1.5
+WORTH_OFFERING = 6.0
 
 
 class Reading(NamedTuple):
@@ -100,34 +97,20 @@ def _over_c(above_bass: frozenset[int], low: bool) -> list[tuple[float, Reading]
     return sorted(found, key=lambda candidate: candidate[0])[:_CANDIDATES]
 
 
-@lru_cache(maxsize=4096)
-def _candidates(pitch_classes: frozenset[int], bass: int, low: bool) -> list[tuple[float, Reading]]:
-    over_c = _over_c(frozenset((pitch_class - bass) % 12 for pitch_class in pitch_classes), low)
-    return [(cost, Reading(chord.transposed(bass), rootless)) for cost, (chord, rootless) in over_c]
-
-
-def name_notes(
-    pitches: Collection[int],
-    chances: Callable[[Sequence[Chord]], Sequence[float]] | None = None,
-    *,
-    after_rootless: bool = False,
-) -> list[Reading]:
-    """The chords that these MIDI pitches may be, likeliest first. E A C is Am/E.
-
-    `chances` says how likely each of some chords is at this point. Whoever has just played one rootless voicing
-    is likely to play another.
-    """
-    pitch_classes = frozenset(pitch % 12 for pitch in pitches)
+def candidates(pitch_classes: frozenset[int], bass: int, low: bool) -> list[tuple[float, Reading]]:
+    """Readings with their costs, cheapest first. `low` says that the bass is in the bass register."""
     if len(pitch_classes) < 2:
         raise MusicError("A chord needs at least two different notes.")
     if len(pitch_classes) > MAX_PITCH_CLASSES:
         raise MusicError(f"That is {len(pitch_classes)} different notes, and a chord has at most {MAX_PITCH_CLASSES}.")
-    candidates = _candidates(pitch_classes, min(pitches) % 12, min(pitches) < BASS_CEILING)
-    expected = chances([reading.chord for _, reading in candidates]) if chances else [1.0] * len(candidates)
-    rootless = _ROOTLESS_AGAIN if after_rootless else _ROOTLESS
-    costs = {
-        reading: cost + rootless * reading.rootless - _CONTEXT * math.log(chance + _FLOOR)
-        for (cost, reading), chance in zip(candidates, expected, strict=True)
-    }
+    over_c = _over_c(frozenset((pitch_class - bass) % 12 for pitch_class in pitch_classes), low)
+    return [(cost, Reading(chord.transposed(bass), rootless)) for cost, (chord, rootless) in over_c]
+
+
+def name_notes(pitches: Collection[int]) -> list[Reading]:
+    """The chords that these MIDI pitches may be, with no context, likeliest first. E A C is Am/E."""
+    lowest = min(pitches, default=0)
+    found = candidates(frozenset(pitch % 12 for pitch in pitches), lowest % 12, lowest < BASS_CEILING)
+    costs = {reading: cost + _ROOTLESS * reading.rootless for cost, reading in found}
     ranked = sorted(costs, key=costs.__getitem__)[:READINGS]
-    return [reading for reading in ranked if costs[reading] <= costs[ranked[0]] + _WORTH_OFFERING]
+    return [reading for reading in ranked if costs[reading] <= costs[ranked[0]] + WORTH_OFFERING]

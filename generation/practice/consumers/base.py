@@ -1,24 +1,27 @@
-"""What the room and the drill share: one reply to each message, limits on the pace, and a thread for the model."""
+"""What the practice sockets share: one reply to each message, limits on the pace, and a thread for the model."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from operator import or_
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 from weakref import WeakValueDictionary
 
+import msgspec
 from django.conf import settings
 from django.http import Http404
 
-from generation.core import limits
 from generation.core.consumers import SiteConsumer
+from generation.core.disk import DISK_FULL, is_disk_full
 from generation.music.errors import MusicError
-from generation.practice.consumers.messages import Message
+from generation.practice.consumers.messages import SocketRequest
+from generation.practice.presenters.replies import Refused, Reply
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
-Reply = dict[str, Any]
 
 # Steps a second, and at once, for one socket and for one member or address. A whole class may share an address.
 SOCKET_PACE = (20, 80)
@@ -27,7 +30,7 @@ SOCKETS_A_PERSON = 100
 GONE = "That is no longer available to you."
 
 # A socket waits for each reply, so the queue never holds more than one step for each and serves them in turn.
-_executor = ThreadPoolExecutor(1, "practice")
+executor = ThreadPoolExecutor(1, "practice")
 
 
 class Allowance:
@@ -51,8 +54,12 @@ _people: WeakValueDictionary[int | str, Allowance] = WeakValueDictionary()
 class PracticeConsumer(SiteConsumer):
     """The page holds the session and sends it again on connecting, so nothing is lost with a socket or a process."""
 
-    def handlers(self) -> dict[str, Callable[[Message], Awaitable[Reply]]]:
-        raise NotImplementedError
+    # The name of the method that answers each kind of message.
+    handlers: ClassVar[Mapping[type[SocketRequest], str]] = {}
+    _requests: ClassVar[Any]
+
+    def __init_subclass__(cls) -> None:
+        cls._requests = reduce(or_, cls.handlers) if cls.handlers else None
 
     async def __call__(self, scope: dict[str, Any], receive: Callable, send: Callable) -> None:
         who = scope["user"].pk or (scope.get("client") or [""])[0]
@@ -74,28 +81,32 @@ class PracticeConsumer(SiteConsumer):
 
     async def receive_json(self, content: dict[str, Any], **_: Any) -> None:
         number = content.get("id")
-        await self.send_json({"id": number if type(number) is int else None} | await self._reply(Message(content)))
+        reply = await self._reply(content)
+        reply.id = number if type(number) is int and 0 <= number < 2**53 else None
+        await self.send(msgspec.json.encode(reply).decode())
 
-    async def _reply(self, message: Message) -> Reply:
+    async def _reply(self, content: dict[str, Any]) -> Reply:
         if settings.RATE_LIMITS_ON:
             if wait := max(allowance.wait() for allowance in self.allowances):
-                return {"type": "error", "message": "That is too many messages at once.", "retry": round(wait, 3)}
+                return Refused(f"That is over the limit of {SOCKET_PACE[0]} messages a second.", round(wait, 3))
             self.spend(1)
         try:
-            handlers = self.handlers()
-            return await handlers[message.choice("type", handlers)](message)
-        except MusicError as error:
-            return {"type": "error", "message": str(error)}
+            request = msgspec.convert(content, self._requests)
+            reply: Reply = await getattr(self, self.handlers[type(request)])(request)
+            return reply
+        except (msgspec.ValidationError, MusicError, UnicodeError) as error:
+            # JSON can carry half a surrogate pair, which a message may quote.
+            return Refused(str(error).encode(errors="replace").decode())
         except Http404:
-            return {"type": "error", "message": GONE, "gone": True}
+            return Refused(GONE, gone=True)
         except Exception as error:
             # Were the socket to close, the page would reconnect and send the same message for ever.
             logger.exception("A practice step failed")
-            return {"type": "error", "message": limits.DISK_FULL if limits.is_disk_full(error) else "That step failed."}
+            return Refused(DISK_FULL if is_disk_full(error) else "That step failed.")
 
     async def think(self, work: Callable[..., T], *arguments: Any) -> T:
         """Run the model off the event loop, and off the thread that database queries wait for."""
-        return await asyncio.get_running_loop().run_in_executor(_executor, work, *arguments)
+        return await asyncio.get_running_loop().run_in_executor(executor, work, *arguments)
 
     async def withdraw(self, message: str) -> None:
         await self.send_json({"type": "withdrawn", "message": message})

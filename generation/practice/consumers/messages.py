@@ -1,72 +1,152 @@
-"""Reading the fields of a message, each with an error that names it."""
+"""What the pages send. Chords are Harte labels, and notes MIDI numbers."""
 
-from collections.abc import Collection
-from typing import Any
+from typing import Annotated, Literal
 
+from msgspec import Meta, Struct
+
+from generation.ml.listening import REPLAYED_CHORDS
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
 from generation.music.harte import parse_harte
-from generation.music.keys import Key
+from generation.music.playing.hearing import REVISED
+from generation.music.playing.timing import Mark
+from generation.music.stored import Count
+from generation.practice.coach import KEY_COUNT, Hint
+from generation.practice.records import STINTS_KEPT, Stint, Tempo, Token, Tonic
+from generation.practice.services.passages import MAX_CHANGES
 
-_MOST_PITCHES = 32
-_LONGEST_LABEL = 80
+Label = Annotated[str, Meta(max_length=80)]
+Pitch = Annotated[int, Meta(ge=0, le=127)]
+Notes = Annotated[list[Pitch], Meta(max_length=32)]
+Seconds = Annotated[float, Meta(ge=0, le=1e9)]
+Moment = Annotated[float, Meta(ge=-1e9, le=1e9)]
+MOST_PRESSES = 200
 
 
-class Message:
-    def __init__(self, content: dict[str, Any]) -> None:
-        self.content = content
-
-    def has(self, name: str) -> bool:
-        return self.content.get(name) is not None
-
-    def flag(self, name: str) -> bool:
-        return self.content.get(name) is True
-
-    def text(self, name: str, longest: int | None = None) -> str:
-        value = self.content.get(name)
-        if not isinstance(value, str) or (longest and len(value) > longest):
-            raise MusicError(f"“{name}” must be text{f' of at most {longest} characters' if longest else ''}.")
-        # JSON can carry half a surrogate pair, which no database takes.
-        return value.encode(errors="replace").decode()
-
-    def choice(self, name: str, choices: Collection[str], default: str | None = None) -> str:
-        value = self.content.get(name, default)
-        if not isinstance(value, str) or value not in choices:
-            raise MusicError(f"“{name}” must be one of {', '.join(choices)}.")
-        return value
-
-    def whole(self, name: str, highest: int = 2**53, lowest: int = 0) -> int:
-        value = self.content.get(name)
-        if type(value) is not int or not lowest <= value <= highest:
-            raise MusicError(f"“{name}” must be a whole number from {lowest} to {highest}.")
-        return value
-
-    def number(self, name: str, highest: float) -> float:
-        value = self.content.get(name)
-        if not isinstance(value, int | float) or not 0 <= value <= highest:
-            raise MusicError(f"“{name}” must be a number from 0 to {highest:g}.")
-        return float(value)
-
-    def items(self, name: str, most: int) -> list["Message"]:
-        """Each item of a list, under the list's name."""
-        values = self.content.get(name, [])
-        if not isinstance(values, list) or len(values) > most:
-            raise MusicError(f"“{name}” must be a list of at most {most} items.")
-        return [Message({name: value}) for value in values]
-
-    def part(self, name: str) -> "Message":
-        if not isinstance(self.content.get(name), dict):
-            raise MusicError(f"“{name}” must be an object.")
-        return Message(self.content[name])
-
-    def pitches(self, name: str) -> list[int]:
-        return sorted({item.whole(name, 127) for item in self.items(name, _MOST_PITCHES)})
-
-    def chord(self, name: str) -> Chord:
-        chord = parse_harte(self.text(name, _LONGEST_LABEL))
-        if chord is None:
-            raise MusicError(f"“{name}” must be a chord.")
+def chord_of(label: str) -> Chord:
+    if chord := parse_harte(label):
         return chord
+    raise MusicError("“N” is no chord.")
 
-    def key(self, name: str) -> Key | None:
-        return Key.parse(self.text(name, _LONGEST_LABEL)) if self.has(name) else None
+
+def chord_or_none(label: str | None) -> Chord | None:
+    return parse_harte(label) if label else None
+
+
+class SocketRequest(Struct, kw_only=True, tag_field="type"):
+    pass
+
+
+class SetRoom(SocketRequest, tag="set"):
+    """The whole session: sent on connecting, and after an undo or a change of key, style or instrument.
+
+    `rootless` tells how the last of the `chords` were voiced. After them come the `unsettled` ones, as notes, since
+    their names may yet be revised.
+    """
+
+    chords: Annotated[list[Label], Meta(max_length=REPLAYED_CHORDS)] = []
+    unsettled: Annotated[list[Notes], Meta(max_length=REVISED)] = []
+    rootless: Annotated[list[bool], Meta(max_length=REPLAYED_CHORDS)] = []
+    key: Label | None = None
+    heard: Label | None = None
+    hand: Notes = []
+    style: Count | None = None
+    strength: Label = "normal"
+    guitar: bool = False
+    resumed: bool = False
+
+
+class PlayChord(SocketRequest, tag="play"):
+    """Typed text, a chosen chord, or notes to be named. With `replace`, the notes take the last chord's place."""
+
+    text: str | None = None
+    chord: Label | None = None
+    notes: Notes = []
+    replace: bool = False
+
+
+class ReadName(SocketRequest, tag="name"):
+    text: Label
+
+
+class OpenSource(SocketRequest, tag="open"):
+    """A visitor's `stints` are kept by the page, which hands them back here."""
+
+    source: dict[str, str | int | None]
+    utc_offset: Annotated[int, Meta(ge=-24 * 60, le=24 * 60)] = 0
+    resumed: bool = False
+    stints: Annotated[list[Stint], Meta(max_length=STINTS_KEPT)] = []
+
+
+class KeptTally(Struct):
+    tonic: Tonic
+    change: Count
+    tries: Count
+    right: Count
+    seconds: Seconds
+    fluency: Annotated[float, Meta(ge=0, le=1)]
+    hint: Hint
+    today: bool = False
+
+
+class RecallTallies(SocketRequest, tag="recall"):
+    """A visitor's results are kept by the page, which hands the latest back after connecting."""
+
+    tallies: Annotated[list[KeptTally], Meta(max_length=100)] = []
+
+
+class DealRound(SocketRequest, tag="round"):
+    """A weak change if `review` is set and there is one; otherwise the whole exercise in the turn's key.
+
+    `lap` is the order of keys that the page was given, which holds until the lap ends.
+    """
+
+    order: Literal["fifths", "chromatic", "random", "weak"]
+    seed: Count
+    turn: Count
+    lap: Annotated[list[Tonic], Meta(max_length=KEY_COUNT)] = []
+    review: bool = False
+    lead_in: bool = False
+    last_tonic: Tonic | None = None
+
+
+class JudgeAnswer(SocketRequest, tag="answer"):
+    """Notes, or else `gave_up`. `under` is notes that came just before and were only short of the chord."""
+
+    chord: Label
+    tonic: Tonic
+    notes: Notes = []
+    under: Notes = []
+    before: Label | None = None
+    after: Label | None = None
+    growing: bool = False
+    only_if_right: bool = False
+    gave_up: Literal["skipped", "shown"] | None = None
+    change: Count | None = None
+    seconds: Seconds = 0
+    token: Token = ""
+
+
+class MarkChange(SocketRequest, tag="mark"):
+    """`presses` is [start, end, pitch], in seconds from the change."""
+
+    chord: Label
+    key: Label
+    length: Seconds
+    beat: Seconds
+    presses: Annotated[list[tuple[Moment, Moment, Pitch]], Meta(max_length=MOST_PRESSES)]
+    before: Label | None = None
+    after: Label | None = None
+    tune: Notes = []
+
+
+class EndChorus(SocketRequest, tag="chorus"):
+    """Bars `first` to `last` were played through or, with `preview`, nearly: then nothing is kept."""
+
+    first: Count
+    last: Count
+    tonic: Tonic
+    tempo: Tempo
+    marks: Annotated[list[Mark], Meta(min_length=1, max_length=MAX_CHANGES)]
+    token: Token
+    preview: bool = False

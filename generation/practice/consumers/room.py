@@ -1,6 +1,6 @@
 """The socket for exploring: a chord in, the next chords out."""
 
-from collections.abc import Awaitable, Callable
+from functools import partial
 
 from channels.db import database_sync_to_async
 from django.http import Http404
@@ -8,77 +8,76 @@ from django.shortcuts import get_object_or_404
 
 from generation.ml.adapters import Adapter
 from generation.ml.styles.files import STRENGTHS
-from generation.ml.suggesting import REPLAYED_CHORDS
 from generation.ml.weights import base_model
 from generation.music.errors import MusicError
-from generation.practice.consumers.base import PracticeConsumer, Reply
-from generation.practice.consumers.messages import Message
-from generation.practice.presenters.room import CHARTED_CHORDS, describe_readings, describe_room
-from generation.practice.room import Played, Room
+from generation.music.harte import to_harte
+from generation.music.keys import Key
+from generation.practice.consumers.base import PracticeConsumer
+from generation.practice.consumers.batching import Step, take_step
+from generation.practice.consumers.messages import PlayChord, ReadName, SetRoom, chord_of
+from generation.practice.presenters.room import NameRead, RoomState
+from generation.practice.room import Move, Room
 from generation.styles import access
 from generation.styles.models import Style
 
 _CHORDS_READ_IN_A_STEP = 24
 
 
+def act(room: Room, request: PlayChord, adapter: Adapter | None) -> Move:
+    if request.text is not None:
+        return room.add_typed(request.text)
+    if request.chord is not None:
+        return room.add(chord_of(request.chord), request.notes)
+    return (room.restrike if request.replace else room.strike)(request.notes, adapter)
+
+
+def step_for(room: Room, request: PlayChord, adapter: Adapter | None, guitar: bool = False) -> Step:
+    return Step(room, partial(act, room, request, adapter), adapter, guitar)
+
+
 class RoomConsumer(PracticeConsumer):
-    room: Room | None = None
+    handlers = {SetRoom: "set", PlayChord: "play", ReadName: "name"}
+    _room: Room | None = None
     style: Style | None = None
     adapter: Adapter | None = None
     strength = 1.0
     guitar = False
 
-    def handlers(self) -> dict[str, Callable[[Message], Awaitable[Reply]]]:
-        return {"set": self.set, "play": self.play}
-
-    async def set(self, message: Message) -> Reply:
-        """The whole session: sent on connecting, and after an undo or a change of key, style or instrument."""
-        chords = [item.chord("chords") for item in message.items("chords", REPLAYED_CHORDS)]
-        fixed, heard, hand = message.key("key"), message.key("heard"), message.pitches("hand")
-        self.strength = STRENGTHS[message.choice("strength", STRENGTHS, "normal")]
-        self.guitar = message.flag("guitar")
-        await self.choose_style(message.whole("style") if message.has("style") else None, message.flag("resumed"))
-        self.adapter = self.adapter and self.adapter._replace(strength=self.strength)
-        self.spend(len(chords) / _CHORDS_READ_IN_A_STEP)
-
-        def begin() -> Reply:
-            self.room = Room(base_model(), chords, fixed, heard, hand)
-            return {"type": "state"} | describe_room(
-                self.room, self.adapter, renamed=CHARTED_CHORDS, guitar=self.guitar
-            )
-
-        return await self.think(begin)
-
-    async def play(self, message: Message) -> Reply:
-        if self.room is None:
+    @property
+    def room(self) -> Room:
+        if self._room is None:
             raise MusicError("Send “set” first.")
-        reply = await self.think(self.step, self.room, message)
-        self.spend(max(0, len(reply["played"]) - 1) / 2)
-        return reply
+        return self._room
 
-    def step(self, room: Room, message: Message) -> Reply:
-        key, pitches = room.key, message.pitches("notes")
-        played: list[Played] = []
-        readings, remarks = [], list[str]()
-        if message.has("text"):
-            played, remarks = room.add_typed(message.text("text"))
-        elif message.has("chord"):
-            played = [room.add(message.chord("chord"), pitches)]
-        else:
-            readings = room.readings(pitches, self.adapter, after_rootless=message.flag("after_rootless"))
-            # Striking a chord again, as in comping, adds nothing.
-            if room.chords and readings[0].chord.sounds_like(room.chords[-1]):
-                room.hand = tuple(pitches)
-            else:
-                played = [room.add(readings[0].chord, pitches)]
-        # A numeral depends on the chord after it, so the one before these is named again too.
-        renamed = len(played) + 1 if room.key == key else CHARTED_CHORDS
-        return describe_room(room, self.adapter, renamed=renamed, guitar=self.guitar) | {
-            "type": "state",
-            "played": [chord.pitches for chord in played],
-            "readings": describe_readings(room, readings),
-            "remarks": remarks,
-        }
+    async def set(self, request: SetRoom) -> RoomState:
+        chords = list(map(chord_of, request.chords))
+        fixed, heard = (Key.parse(key) if key else None for key in (request.key, request.heard))
+        if request.strength not in STRENGTHS:
+            raise MusicError(f"“strength” must be one of {', '.join(STRENGTHS)}.")
+        self.strength, self.guitar = STRENGTHS[request.strength], request.guitar
+        await self.choose_style(request.style, request.resumed)
+        adapter = self.adapter = self.adapter and self.adapter._replace(strength=self.strength)
+        self.spend(len(chords) / _CHORDS_READ_IN_A_STEP)
+        room = await self.think(Room, base_model(), chords, fixed, heard, request.hand, request.rootless)
+
+        def resume() -> Move:
+            moves = [room.strike(notes, adapter, always=True) for notes in request.unsettled]
+            return Move(new_key=True, unsettled=moves[-1].unsettled if moves else ())
+
+        state = await take_step(Step(room, resume, adapter, self.guitar))
+        self._room = room
+        return state
+
+    async def play(self, request: PlayChord) -> RoomState:
+        state = await take_step(step_for(self.room, request, self.adapter, self.guitar))
+        self.spend(max(0, len(state.played) - 1) / 2)
+        return state
+
+    async def name(self, request: ReadName) -> NameRead:
+        chords = (await self.think(self.room.read, request.text)).progression.chords
+        if len(chords) > 1:
+            raise MusicError("Type one chord’s name.")
+        return NameRead(to_harte(chords[0]))
 
     async def choose_style(self, pk: int | None, resumed: bool) -> None:
         if pk == (self.style and self.style.pk):

@@ -6,8 +6,8 @@ const PATIENCE_MILLISECONDS = 15000;
 const NOTICES = {
   connecting: "Connecting…",
   open: "",
-  lost: "Reconnecting. Keep playing: nothing is lost.",
-  forbidden: "You have signed out. Reload the page to go on.",
+  lost: "Reconnecting. What you play is kept, and is heard once the connection is back.",
+  forbidden: "You have signed out. Sign in again to go on.",
 };
 
 export class Connection {

@@ -1,9 +1,9 @@
 // The Drill page.
 import { el, readJson, toast } from "../dom.js";
+import { Player } from "../player.js";
 import { chordSymbol, numeral, withAccidentals } from "../symbols.js";
 import { showResults } from "./heatmap.js";
 import { Instrument, mayMakeSound } from "./instrument.js";
-import { Metronome } from "./metronome.js";
 import { Run } from "./run.js";
 
 const [KEYS, SYMBOL, NUMERAL] = [0, 1, 2]; // Hints; at 3 nothing is shown.
@@ -12,14 +12,15 @@ const BREATH_SECONDS = 0.7; // Between a round's last chord and the next lead-in
 const setup = readJson("setup");
 const part = (id) => document.getElementById(id);
 const options = part("options");
-const metronome = new Metronome(80);
+const metronome = Object.assign(new Player({ loop: true }).load(setup.bar), { metronome: true });
 let leading = null; // The timer of a lead-in that the page is playing.
 let hand = null;
 let wrong = [];
+let tried = null; // The guitar shape that had those notes.
 let revealed = null; // The step whose keys are lit because the player asked.
 let drawnTallies = null;
 
-const instrument = new Instrument(setup.guitar, {
+const instrument = new Instrument({
   chord(chord) {
     if (!leading) run.play(chord);
   },
@@ -30,17 +31,19 @@ const instrument = new Instrument(setup.guitar, {
 const run = new Run(setup, {
   changed: render,
   dealt: leadIn,
-  judged(verdict, notes) {
+  judged(verdict, { notes, guitar }) {
     const outcome = verdict.right ? "right" : verdict.settled ? "wrong" : "short";
     part("verdict").dataset.outcome = outcome;
     part("verdict").replaceChildren(verdict.right ? chordSymbol(run.step.symbol) : "", outcome === "wrong" ? "Not quite. " : " ", withAccidentals(verdict.words));
     wrong = verdict.extra;
-    if (verdict.right) hand = { pitches: notes, guitar: run.step.guitar };
+    tried = verdict.right ? null : guitar;
+    if (verdict.right) hand = { pitches: notes, guitar: guitar ?? run.step.guitar };
   },
   say: (message) => toast(message, "error"),
   ended(message) {
     part("drill").replaceChildren(el("div", { class: "state failed" }, el("h2", {}, "This drill has closed"), el("p", {}, message)));
     part("instrument").hidden = true;
+    metronome.stop();
   },
 });
 
@@ -49,9 +52,9 @@ function leadIn() {
   clearTimeout(leading);
   leading = null;
   const { running, round, options: chosen } = run.state;
-  if (!running || !round || chosen.leadIn !== "played" || run.state.at >= round.lead_in) return;
+  if (!running || !round || chosen.leadIn === "mine" || run.state.at >= round.lead_in) return;
   const beat = 60 / chosen.tempo;
-  const wait = run.state.at ? beat : chosen.metronome ? metronome.untilBeat + beat : BREATH_SECONDS;
+  const wait = run.state.at ? beat : chosen.metronome ? untilClick() + beat : BREATH_SECONDS;
   leading = setTimeout(() => {
     if (run.state.round !== round) return leadIn();
     hand = run.step;
@@ -60,6 +63,12 @@ function leadIn() {
     leadIn();
     render();
   }, 1000 * wait);
+}
+
+function untilClick() {
+  const { clicks, end } = setup.bar.bars[0];
+  const { position, rate } = metronome;
+  return ((clicks.find((click) => click > position) ?? end) - position) / rate;
 }
 
 function hintOf(step) {
@@ -94,13 +103,17 @@ function showStage() {
   stage.dataset.state = !running ? (lapEnded ? "ended" : "resting") : !round ? "dealing" : leading ? "leading" : queue.length ? "judging" : "asking";
   part("start").lastChild.textContent = lapEnded ? "Go round again" : round || turn ? "Go on" : "Start";
   part("start").disabled = !run.plan;
+  const { right = 0, ...faults } = run.state.lapScore;
+  const asked = Object.values(faults).reduce((sum, count) => sum + count, right);
+  const others = Object.entries(faults).map(([outcome, count]) => `, ${count} ${outcome}`).join("");
+  part("lap-score").textContent = `${faults.skipped ? "End of the keys" : "All keys done"}: ${right} of ${asked} right${others}`;
   if (!round) return;
   part("round-key").textContent = withAccidentals(round.key);
   part("review").hidden = !round.review;
   const steps = part("steps");
   steps.replaceChildren(...round.steps.map(stepCard));
-  const asked = steps.querySelector(".asked");
-  steps.scrollLeft = asked.offsetLeft - (steps.clientWidth - asked.offsetWidth) / 2;
+  const card = steps.querySelector(".asked");
+  steps.scrollLeft = card.offsetLeft - (steps.clientWidth - card.offsetWidth) / 2;
 }
 
 function showHeat() {
@@ -113,10 +126,9 @@ function render() {
   if (!part("stage")) return;
   const { running, options: chosen, tallies } = run.state;
   metronome.tempo = chosen.tempo;
-  if (running && chosen.metronome && mayMakeSound()) metronome.start();
-  else metronome.stop();
+  if (metronome.playing !== (running && chosen.metronome && mayMakeSound())) metronome.toggle();
   const lit = running && run.step && !leading && hintOf(run.step) === KEYS;
-  instrument.show({ hand, next: lit ? run.step : null, wrong });
+  instrument.show({ hand, next: lit ? run.step : null, wrong, tried });
   showStage();
   if (!run.plan) return;
   showLap();
@@ -136,19 +148,22 @@ part("start").addEventListener("click", () => {
   run.start();
   leadIn();
   render();
+  part("stage").scrollIntoView({ block: "nearest" });
 });
 part("pause").addEventListener("click", () => {
   run.pause();
   leadIn();
 });
 part("skip").addEventListener("click", () => {
-  wrong = [];
+  [wrong, tried] = [[], null];
   part("verdict").replaceChildren();
-  run.pass();
+  if (run.step?.change === null) run.pass();
+  else run.giveUp("skipped");
 });
 part("reveal").addEventListener("click", () => {
-  if (!run.step) return;
+  if (!run.step || leading) return;
   revealed = run.step;
+  run.giveUp("shown");
   instrument.sound(revealed);
   render();
 });

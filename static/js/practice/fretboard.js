@@ -18,12 +18,14 @@ export class Fretboard {
     this.#element = element;
   }
 
-  /** Lights a shape. Fingers that `before` has in the same place stay. `chosen` maps a string to a pitch. */
-  show(shape, light, before, chosen) {
+  /** Lights a shape. Fingers that `before` has in the same place stay. `chosen` maps a string to a pitch. `wrong` is pitches of the shape `tried`. */
+  show(shape, light, before, chosen, { tried, wrong, down }) {
     const barredFrom = shape?.barre ? shape.frets.indexOf(shape.barre) : Infinity;
     for (const { string, fret, pitch, node } of this.#places) {
       const [now, earlier] = [shape, before].map((held) => held?.frets[string] === fret);
       node.dataset.light = now ? (earlier ? "stay" : light) : earlier && fret ? "hand" : "";
+      if (wrong.includes(pitch) && (!tried || tried.frets[string] === fret)) node.dataset.light = "wrong";
+      node.classList.toggle("down", down.has(pitch));
       node.classList.toggle("barred", string >= barredFrom && fret === shape.barre);
       node.classList.toggle("unplayed", fret === 0 && shape?.frets[string] === null);
       node.setAttribute("aria-pressed", chosen.get(string) === pitch);

@@ -1,6 +1,7 @@
-// The instrument at the foot of both pages: it sounds at once, shows voicings, and reports the chords played on it.
-import { isTyping } from "../dom.js";
-import { Keyboard } from "../keyboard.js";
+// @ts-check
+// The instrument at the foot of the practice pages: it sounds at once, shows voicings, and reports what is played on it.
+import { isTyping, readJson } from "../dom.js";
+import { Keyboard, listenToFingers } from "../keyboard.js";
 import { listenToMidi } from "../midi.js";
 import { noteOff, noteOn, playChord, playNote } from "../sound.js";
 import { Fretboard } from "./fretboard.js";
@@ -13,35 +14,44 @@ const CHORD_FINGERS = 3;
 export const mayMakeSound = () => navigator.userActivation?.hasBeenActive ?? true;
 
 export class Instrument {
+  /** @type {any} */
   #root = document.getElementById("instrument");
   #piano = new Keyboard(this.#part("piano"));
-  #fretboard;
+  #guitar = readJson("guitar");
+  #fretboard = new Fretboard(this.#part("fretboard"), this.#guitar);
   #listener;
   #strikes;
+  #timer;
+  /** @type {any} */
   #view = {};
   #down = new Set();
   #ringing = new Set(); // Let go under the pedal.
   #pedal = false;
   #chosen = new Map(); // Tapped notes: by pitch on the piano, by string on the guitar.
-  #fingers = new Set();
+  #fingers = 0;
   #mostFingers = 0;
 
-  /** `listener` has chord({id, notes, growing}), rest() and switched(). */
-  constructor(guitar, listener) {
-    this.#fretboard = new Fretboard(this.#part("fretboard"), guitar);
+  /**
+   * `listener` takes chords, with chord({id, notes, growing, guitar}), rest() and switched(); or else single notes, with
+   * down(pitch, stamp, input) and up(pitch, stamp, input), where `input` is "midi" or "touch".
+   */
+  constructor(listener) {
     this.#listener = listener;
-    this.#strikes = new Strikes({ chord: (chord) => listener.chord({ ...chord, growing: true }), rest: () => listener.rest() });
+    this.#strikes = new Strikes({ chord: (chord) => listener.chord?.({ ...chord, growing: true }), rest: () => listener.rest?.() });
     this.#bindSwitches();
-    this.#bindTaps();
+    if (listener.chord) this.#bindTaps();
+    else listenToFingers(this.#part("board"), { down: (note, time) => this.#keyDown(note, 80, time, "touch"), up: (note, time) => this.#keyUp(note, time, "touch") });
     listenToMidi({
-      down: (note, velocity) => this.#keyDown(note, velocity),
-      up: (note) => this.#keyUp(note),
-      pedal: (down) => this.#setPedal(down),
+      down: (note, velocity, time) => this.#keyDown(note, velocity, time, "midi"),
+      up: (note, time) => this.#keyUp(note, time, "midi"),
+      pedal: (down, time) => this.#setPedal(down, time),
       status: (state, text) => {
         this.#root.dataset.midi = state;
         this.#part("devices").textContent = text;
       },
     });
+    // Whatever is scrolled into view stops above the keys.
+    new ResizeObserver(() => document.documentElement.style.setProperty("--dock", `${this.#root.offsetHeight}px`)).observe(this.#root);
     this.#draw();
   }
 
@@ -49,7 +59,7 @@ export class Instrument {
     return this.#root.querySelector("[name=instrument]:checked").value === "guitar";
   }
 
-  /** `hand` and `next` are voicings, {pitches, guitar}: where the fingers are, and where they go. `wrong` is pitches. */
+  /** `hand` and `next` are voicings, {pitches, guitar}: where the fingers are, and where they go. `wrong` is pitches of `tried`. */
   show(view) {
     this.#view = view;
     this.#draw();
@@ -69,14 +79,15 @@ export class Instrument {
   }
 
   #draw() {
-    const { hand, next, wrong = [] } = this.#view;
+    const { hand, next, tried, wrong = [] } = this.#view;
     const lights = new Map(hand?.pitches.map((pitch) => [pitch, "hand"]));
     for (const pitch of next?.pitches ?? []) lights.set(pitch, lights.has(pitch) ? "stay" : "move");
     for (const pitch of wrong) lights.set(pitch, "wrong");
     this.#root.classList.toggle("leading", Boolean(next));
     this.#part("piano").hidden = this.guitar;
     this.#part("fretboard").hidden = !this.guitar;
-    if (this.guitar) this.#fretboard.show((next ?? hand)?.guitar, next ? "move" : "hand", next && hand?.guitar, this.#chosen);
+    const held = tried ?? hand?.guitar;
+    if (this.guitar) this.#fretboard.show(next ? next.guitar : held, next ? "move" : "hand", next && held, this.#chosen, { tried, wrong, down: this.#down });
     else this.#piano.show({ lights, down: this.#down, chosen: new Set(this.#chosen.values()) });
     this.#part("unplayable").hidden = !this.guitar || (next ?? hand)?.guitar !== null;
     this.#part("commit").disabled = this.#chosen.size < 2;
@@ -92,43 +103,36 @@ export class Instrument {
         localStorage.setItem(`practice.${input.name}`, input.checked ? input.value : "off");
         if (input.name !== "instrument") return;
         this.#lift();
-        this.#listener.switched();
+        this.#listener.switched?.();
       });
     }
   }
 
   #bindTaps() {
-    const board = this.#part("board");
-    board.addEventListener("pointerdown", (event) => {
-      if (event.button || !event.target.dataset.pitch) return;
-      this.#mostFingers = Math.max(this.#mostFingers, this.#fingers.add(event.pointerId).size);
-      this.#tap(event.target.dataset, this.#fingers.size > 1);
-    });
-    for (const type of ["pointerup", "pointercancel"]) {
-      addEventListener(type, (event) => {
-        if (!this.#fingers.delete(event.pointerId) || this.#fingers.size) return;
-        if (this.#mostFingers >= CHORD_FINGERS && type === "pointerup") this.#commit({ sounded: true });
+    listenToFingers(this.#part("board"), {
+      down: (pitch, _, { dataset }) => {
+        this.#mostFingers = Math.max(this.#mostFingers, ++this.#fingers);
+        this.#tap(pitch, Number(dataset.string ?? pitch));
+      },
+      up: () => {
+        if (--this.#fingers) return;
+        if (this.#mostFingers >= CHORD_FINGERS) this.#commit(true);
         this.#mostFingers = 0;
-      });
-    }
-    // A click with no pointer comes from the space bar or a screen reader.
-    board.addEventListener("click", (event) => !event.detail && event.target.dataset.pitch && this.#tap(event.target.dataset));
-    board.addEventListener("contextmenu", (event) => event.preventDefault());
-    this.#part("commit").addEventListener("click", () => this.#commit({}));
+      },
+    });
+    this.#part("commit").addEventListener("click", () => this.#commit());
     this.#part("lift").addEventListener("click", () => this.#lift());
     addEventListener("keydown", (event) => {
       if (!this.#chosen.size || isTyping(event)) return;
       if (event.key === "Escape") this.#lift();
-      if (event.key !== "Enter" || !event.target.matches("body, [data-pitch]")) return;
+      if (event.key !== "Enter" || !(/** @type {Element} */ (event.target).matches("body, [data-pitch]"))) return;
       event.preventDefault();
-      this.#commit({});
+      this.#commit();
     });
   }
 
-  #tap({ pitch: label, string }, inChord = false) {
-    const pitch = Number(label);
-    const place = Number(string ?? pitch);
-    if (this.#chosen.get(place) === pitch && !inChord) {
+  #tap(pitch, place) {
+    if (this.#chosen.get(place) === pitch && this.#fingers < 2) {
       this.#chosen.delete(place);
     } else {
       this.#chosen.set(place, pitch);
@@ -137,12 +141,13 @@ export class Instrument {
     this.#draw();
   }
 
-  #commit({ sounded }) {
+  #commit(sounded = false) {
     if (this.#chosen.size < 2) return;
     const notes = [...new Set(this.#chosen.values())].sort((a, b) => a - b);
+    const frets = this.#guitar.tuning.map((open, string) => (this.#chosen.has(string) ? this.#chosen.get(string) - open : null));
     if (!sounded) playChord(notes);
     this.#lift();
-    this.#listener.chord({ id: randomToken(), notes, growing: false });
+    this.#listener.chord({ id: randomToken(), notes, growing: false, guitar: this.guitar ? { frets, barre: null, pitches: notes } : undefined });
   }
 
   #lift() {
@@ -150,30 +155,45 @@ export class Instrument {
     this.#draw();
   }
 
-  #keyDown(note, velocity) {
-    const wanted = this.#root.querySelector("[name=thru]").checked;
+  #keyDown(note, velocity, time, input) {
+    const wanted = input === "touch" || this.#root.querySelector("[name=thru]").checked;
     this.#part("wake").hidden = !wanted || mayMakeSound();
     if (wanted && mayMakeSound()) noteOn(note, velocity);
     this.#ringing.delete(note);
     this.#down.add(note);
-    this.#strikes.down(note);
-    this.#draw();
+    this.#listener.down?.(note, time, input);
+    this.#strikes.down(note, time);
+    this.#played();
   }
 
-  #keyUp(note) {
+  #keyUp(note, time, input) {
     if (this.#pedal) this.#ringing.add(note);
     else noteOff(note);
     this.#down.delete(note);
-    this.#strikes.up(note);
-    this.#draw();
+    this.#listener.up?.(note, time, input);
+    this.#strikes.up(note, time);
+    this.#played();
   }
 
-  #setPedal(down) {
+  #setPedal(down, time) {
     this.#pedal = down;
     this.#root.classList.toggle("pedalled", down);
-    this.#strikes.pedal(down);
-    if (down) return;
-    this.#ringing.forEach(noteOff);
-    this.#ringing.clear();
+    this.#strikes.pedal(down, time);
+    if (!down) {
+      this.#ringing.forEach((note) => noteOff(note));
+      this.#ringing.clear();
+    }
+    this.#played();
+  }
+
+  #played() {
+    const { due } = this.#strikes;
+    const settle = () => {
+      this.#strikes.advance(due);
+      this.#played();
+    };
+    clearTimeout(this.#timer);
+    if (due < Infinity) this.#timer = setTimeout(settle, due - performance.now());
+    this.#draw();
   }
 }

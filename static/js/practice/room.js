@@ -12,9 +12,10 @@ const part = (id) => document.getElementById(id);
 const typed = part("typed");
 const CHORD_SECONDS = (4 * 60) / setup.tempo;
 let previewed = null;
+let naming = null; // The place of the chord that was touched, whose other names are offered in place of the last one's.
 
-const instrument = new Instrument(setup.guitar, {
-  chord: ({ id, notes }) => play({ notes, strike: id }),
+const instrument = new Instrument({
+  chord: ({ id, notes, guitar }) => play({ notes, guitar, strike: id }),
   rest: () => {},
   switched: () => session.set({ guitar: instrument.guitar }),
 });
@@ -27,11 +28,18 @@ const ideas = new Ideas(part("ideas"), {
   },
   choose(idea) {
     instrument.sound(idea);
-    play({ chord: idea.harte, notes: instrument.pitchesOf(idea) });
+    play({ chord: idea.harte, notes: instrument.pitchesOf(idea), guitar: idea.guitar ?? undefined });
   },
 });
 
-const chart = new Chart(part("history"), { select: "one", onSelect: ({ cell }) => instrument.sound(session.entries[cell.index]) });
+const chart = new Chart(part("history"), {
+  select: "one",
+  onSelect({ cell }) {
+    naming = cell.index;
+    instrument.sound(session.entries[naming]);
+    showReadings();
+  },
+});
 const player = new Player().follow(chart);
 
 const session = new Session(setup, {
@@ -44,12 +52,13 @@ const session = new Session(setup, {
   },
   refused(action, message) {
     say(message, true);
-    if (action.text) typed.value = `${action.text} ${typed.value}`.trim();
+    if ("renames" in action) part("rename").elements.text.value = action.text;
+    else if (action.text) typed.value = `${action.text} ${typed.value}`.trim();
   },
   withdrawn(message) {
     const gone = part("style").selectedOptions[0];
     if (gone.value) gone.remove();
-    say(`${message} You are back on the base model, with your chords.`, true);
+    say(`${message} Your chords stay, with no style.`, true);
     chooseStyle(null);
   },
 });
@@ -57,6 +66,8 @@ const session = new Session(setup, {
 /** Playing takes over from a replay, unless that is looping. */
 function play(action) {
   if (player.playing && !player.loop) player.stop();
+  naming = null;
+  chart.select(null);
   session.play(action);
 }
 
@@ -79,33 +90,38 @@ function score(first) {
 
 function showHands() {
   const last = session.entries.at(-1);
-  instrument.show({ hand: last && { pitches: last.pitches, guitar: session.outlook?.guitar }, next: previewed });
+  instrument.show({ hand: last && { pitches: last.pitches, guitar: last.guitar ?? session.outlook?.guitar }, next: previewed });
 }
 
+const namedPlace = () => naming ?? session.entries.length - 1;
+
 function showReadings() {
-  const last = session.entries.at(-1);
+  const entry = session.entries[namedPlace()];
+  const readings = entry?.readings ?? [];
   const chip = (reading) =>
     el(
       "button",
-      { type: "button", class: "small", "aria-pressed": String(reading.symbol === last.symbol), onclick: () => session.reread(reading) },
+      { type: "button", class: "small", "aria-pressed": String(reading.symbol === entry.symbol), onclick: () => session.rename(namedPlace(), reading) },
       chordSymbol(reading.symbol),
       reading.rootless && el("span", { class: "muted" }, "rootless"),
     );
-  part("readings").hidden = session.readings.length < 2 || !last;
-  part("readings").lastElementChild.replaceChildren(...(last ? session.readings.map(chip) : []));
+  part("readings").hidden = naming === null && readings.length < 2;
+  part("reading-of").textContent = naming === null ? "Heard as" : `Call chord ${naming + 1}`;
+  part("readings").querySelector(".chips").replaceChildren(...readings.map(chip));
 }
 
 function render() {
   const { entries, pending, outlook, settings } = session;
   previewed = null;
-  chart.render(score(Math.max(0, entries.length - setup.chords.charted)));
-  chart.element.scrollLeft = chart.element.scrollWidth;
+  if (naming >= entries.length) naming = null;
+  chart.render(score(Math.max(0, entries.length - setup.charted)));
+  if (naming === null) chart.element.scrollLeft = chart.element.scrollWidth;
   part("welcome").hidden = entries.length > 0;
   part("count").textContent = entries.length ? `${entries.length} chord${entries.length > 1 ? "s" : ""}` : "";
   part("pending").textContent = pending.length ? `${pending.length} waiting` : "";
   part("undo").disabled = !session.canUndo;
   for (const control of document.querySelectorAll("[data-needs-chords], [data-play]")) control.disabled = !entries.length;
-  part("key").value = settings.key ?? "";
+  part("key").value = session.key ?? "";
   part("strength").disabled = !settings.style;
   part("strength-name").textContent = settings.style ? settings.strength : "";
   if (player.playing) player.load(score(0));
@@ -127,7 +143,8 @@ function chooseStyle(style) {
 /** The session as the forms for saving and downloading take it. */
 function fill(form) {
   form.elements.chords.value = session.entries.map((entry) => entry.harte).join(" ");
-  form.elements.key.value = session.settings.key ?? "";
+  form.elements.key.value = session.key ?? "";
+  if (form.elements.played) form.elements.played.value = session.entries.map((entry) => entry.pitches).join(" ");
   return new FormData(form);
 }
 
@@ -144,9 +161,20 @@ part("key").addEventListener("change", (event) => session.set({ key: event.targe
 part("undo").addEventListener("click", () => session.undo());
 part("clear").addEventListener("click", () => session.clear());
 
+part("rename").addEventListener("submit", (event) => {
+  event.preventDefault();
+  say("");
+  session.rename(namedPlace(), { text: event.target.elements.text.value });
+  event.target.reset();
+});
+
 part("drill-these").addEventListener("click", (event) => {
-  const chords = session.entries.slice(-setup.chords.charted).map((entry) => entry.symbol).join(" ");
-  location.assign(`${event.currentTarget.dataset.url}?${new URLSearchParams({ chords, key: session.outlook?.key ?? "" })}`);
+  const { entries } = session;
+  const chords = entries.slice(-setup.drilled).map((entry) => entry.symbol).join(" ");
+  const href = `${event.currentTarget.dataset.url}?${new URLSearchParams({ chords, key: session.outlook?.key ?? "" })}`;
+  if (entries.length <= setup.drilled) return location.assign(href);
+  say(`A drill takes at most ${setup.drilled} chords, and you have ${entries.length}. `, true);
+  part("remark").append(el("a", { href }, `Drill the last ${setup.drilled}`));
 });
 
 part("download").addEventListener("submit", async (event) => {

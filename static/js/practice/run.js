@@ -3,8 +3,12 @@ import { Connection } from "./connection.js";
 import { keep, randomToken, recall } from "./keeping.js";
 
 const TALLIES_A_MESSAGE = 60;
-const KEYS = 12;
 const ROUNDS_BETWEEN_REVIEWS = 2;
+const HABITS = "practice.drill";
+const UNDER_MILLISECONDS = 3000; // How long a bass may wait for its chord.
+
+// Unlike performance.now(), this runs on through a reload.
+const clock = () => performance.timeOrigin + performance.now();
 
 export class Run {
   /** What the server said on opening: the keys, the changes and the day. */
@@ -17,30 +21,35 @@ export class Run {
   #opened = false;
   #closed = false;
   #toRecall = [];
-  #askedAt = performance.now();
 
-  /** `page` has changed(), dealt(), judged(verdict, notes), ended(message) and say(message). */
+  /** `page` has changed(), dealt(), judged(verdict, answer), ended(message) and say(message). */
   constructor(setup, page) {
-    this.#name = `practice.drill.${setup.pattern}.${setup.tonic}`;
+    this.#name = `practice.drill.${setup.pattern}.${setup.name}`;
     this.#setup = setup;
     this.#page = page;
     this.state = {
-      options: { order: "fifths", hint: "auto", leadIn: "played", metronome: false, tempo: 80 },
       running: false,
       seed: Number(randomToken().slice(0, 9)),
       turn: 0, // Whole rounds finished.
       sinceReview: 0,
       lapEnded: false,
+      lapScore: {}, // The number of each outcome.
+      dealt: 0,
       round: null,
+      askedAt: clock(),
+      pausedAt: null,
       at: 0, // The step being asked.
       tried: false, // Only the first try at a step is scored.
       outcomes: [],
       queue: [],
       short: null, // Notes that were only short of the chord, and may yet be added to.
-      accepted: null,
+      accepted: null, // The last right answer.
       tallies: [],
       ...recall(this.#name, setup.member),
     };
+    const usual = { order: "fifths", hint: "auto", leadIn: "played", metronome: false, tempo: 80 };
+    this.state.options ??= { ...usual, ...JSON.parse(localStorage.getItem(HABITS)) };
+    if (setup.tempo) Object.assign(this.state.options, { metronome: true, tempo: setup.tempo });
     this.#connection = new Connection("/ws/drill/", {
       opened: () => (this.#opened = false),
       next: () => this.#next(),
@@ -54,43 +63,59 @@ export class Run {
 
   set(options) {
     Object.assign(this.state.options, options);
-    if ("order" in options) Object.assign(this.state, { turn: 0, sinceReview: 0, round: null, queue: [], short: null });
+    localStorage.setItem(HABITS, JSON.stringify({ ...JSON.parse(localStorage.getItem(HABITS)), ...options }));
+    if ("order" in options) Object.assign(this.state, { turn: 0, sinceReview: 0, lap: null, lapScore: {}, round: null, queue: [], short: null });
     this.#changed();
   }
 
   start() {
-    Object.assign(this.state, { running: true, lapEnded: false });
-    this.#askedAt = performance.now();
+    const state = this.state;
+    if (state.lapEnded) state.lapScore = {};
+    state.askedAt += clock() - (state.pausedAt ?? state.askedAt);
+    Object.assign(state, { running: true, lapEnded: false, pausedAt: null });
     this.#changed();
   }
 
+  /** The time spent on the chord so far still counts. */
   pause() {
-    Object.assign(this.state, { running: false, queue: [], short: null });
+    Object.assign(this.state, { running: false, short: null, pausedAt: this.state.pausedAt ?? clock() });
     this.#changed();
   }
 
-  /** Moves on without a verdict: past a chord of the lead-in, or one that the player gives up on. */
+  /** Moves past a chord of the lead-in. */
   pass() {
-    if (!this.step) return;
-    Object.assign(this.state, { queue: [], short: null });
-    this.#advance(performance.now());
+    if (this.step?.change !== null) return;
+    this.#advance(clock());
     this.#changed();
   }
 
-  play({ id, notes, growing }) {
-    if (!this.state.running || !this.step) return;
-    if (this.state.short?.id !== id) this.rest();
+  /** "skipped" or "shown". Either counts as a miss. */
+  giveUp(gaveUp) {
+    if (!this.step) return;
     this.state.short = null;
-    this.state.queue.push({ id, notes, growing, token: randomToken(), at: performance.timeOrigin + performance.now() });
-    this.#changed();
+    this.#enqueue({ gaveUp });
+  }
+
+  play({ id, notes, growing, guitar }) {
+    const { running, round, short, accepted } = this.state;
+    if (!running || (!round && id === accepted?.id)) return;
+    const under = short && clock() - short.at < UNDER_MILLISECONDS ? short.notes : [];
+    this.state.short = null;
+    this.#enqueue({ id, notes, growing, guitar, under });
   }
 
   /** The hands have left the keys, so what was played is the answer. */
   rest() {
     const { queue, short } = this.state;
-    if (short) queue.push(short);
-    this.state.short = null;
+    if (short?.growing) queue.push(short);
     for (const answer of queue) answer.growing = false;
+    this.#changed();
+  }
+
+  /** An answer is `ahead` if the one before it has had no verdict yet, as when the connection is down. */
+  #enqueue(answer) {
+    const { queue, round, dealt } = this.state;
+    queue.push({ ...answer, token: randomToken(), at: clock(), dealt, ahead: !round || queue.length > 0 });
     this.#changed();
   }
 
@@ -117,7 +142,7 @@ export class Run {
       return { message: { type: "recall", tallies }, onReply: () => this.#toRecall.splice(0, tallies.length) };
     }
     if (running && !round) return this.#deal();
-    return running && queue.length ? this.#answer(queue[0]) : null;
+    return round && queue.length ? this.#answer(queue[0]) : null;
   }
 
   #open() {
@@ -136,15 +161,16 @@ export class Run {
   }
 
   #deal() {
-    const { options, seed, turn, sinceReview, lastTonic } = this.state;
+    const { options, seed, turn, sinceReview, lastTonic, lap, queue } = this.state;
     const { order: chosen } = options;
-    const weakFirst = chosen === "weak";
     const message = {
       type: "round",
-      order: weakFirst ? "fifths" : chosen,
+      order: chosen,
+      lap: lap ?? [],
       seed,
       turn,
-      review: weakFirst || sinceReview >= ROUNDS_BETWEEN_REVIEWS,
+      // Whoever has played on without the page expects the next key.
+      review: sinceReview >= ROUNDS_BETWEEN_REVIEWS && !queue.length,
       last_tonic: lastTonic,
       lead_in: options.leadIn !== "none",
     };
@@ -154,8 +180,10 @@ export class Run {
         this.pause();
         return this.#page.say(round.message);
       }
-      Object.assign(this.state, { round, at: 0, tried: false, outcomes: [], lap: round.lap });
-      this.#askedAt = performance.now();
+      const playedOn = this.state.queue.length > 0;
+      Object.assign(this.state, { round, at: playedOn ? round.lead_in : 0, tried: false, outcomes: [], lap: round.lap });
+      this.state.dealt++;
+      if (!playedOn) this.state.askedAt = this.state.pausedAt ?? clock();
       this.#page.dealt();
       this.#changed();
     };
@@ -163,39 +191,47 @@ export class Run {
   }
 
   #answer(answer) {
-    const { round, tried, accepted } = this.state;
+    const { round, at, tried, accepted, askedAt, dealt } = this.state;
     const { step } = this;
-    const { notes, growing, token } = answer;
-    // Notes added to a chord that was already right may make the next chord, but are never a mistake.
-    const free = answer.id === accepted;
-    const playedAt = answer.at - performance.timeOrigin;
-    const scored = { change: tried ? null : step.change, seconds: Math.max(0, playedAt - this.#askedAt) / 1000, token };
-    const message = { type: "answer", tonic: round.tonic, chord: step.harte, notes, growing, only_if_right: free, ...scored };
+    const { notes, under, growing, gaveUp, token } = answer;
+    if (gaveUp && answer.dealt !== dealt) {
+      this.state.queue.shift();
+      return this.#next();
+    }
+    // Notes added to a chord that was right, or played before this round was shown, may be right but are never a mistake.
+    const free = (!gaveUp && answer.id === accepted?.id) || answer.dealt !== dealt;
+    const scored = { change: tried ? null : step.change, seconds: Math.max(0, answer.at - askedAt) / 1000, token, gave_up: gaveUp };
+    const around = { before: accepted?.harte, after: round.steps[at + 1]?.harte };
+    const message = { type: "answer", tonic: round.tonic, chord: step.harte, notes, under, growing, only_if_right: free, ...around, ...scored };
     const onReply = (verdict) => {
       if (verdict.tally) this.#note(verdict.tally);
-      if (this.state.queue[0] !== answer) return;
+      if (this.state.queue[0] !== answer || this.step !== step) return;
       // The hands left the keys while this was on its way, so it is sent again as final.
       if (verdict.settled === false && growing && !answer.growing) return;
+      // Not having been told of a mistake, the player went on to the next chord.
+      if (verdict.beyond && answer.ahead && (tried || answer.dealt !== dealt)) return this.#advance(askedAt);
       this.state.queue.shift();
       if (verdict.type === "error" || verdict.unsaved) this.#page.say(verdict.message ?? verdict.unsaved);
-      if (verdict.type !== "error" && (verdict.right || !free)) this.#judged(answer, verdict, playedAt);
+      if (verdict.type !== "error" && (verdict.right || !(free || verdict.again))) this.#judged(answer, verdict);
       this.#changed();
     };
     return { message, onReply };
   }
 
-  #judged(answer, verdict, playedAt) {
+  #judged(answer, verdict) {
     const state = this.state;
-    this.#page.judged(verdict, answer.notes);
+    const outcome = answer.gaveUp ?? (verdict.right ? "right" : "wrong");
+    if (!answer.gaveUp) this.#page.judged(verdict, answer);
     if (!verdict.settled) {
       if (!state.queue.length) state.short = answer;
       return;
     }
-    state.outcomes[state.at] ??= verdict.right ? "right" : "wrong";
+    if (!state.tried && this.step.change !== null) state.lapScore[outcome] = (state.lapScore[outcome] ?? 0) + 1;
+    state.outcomes[state.at] ??= outcome;
     state.tried = true;
-    if (!verdict.right) return;
-    state.accepted = answer.id;
-    this.#advance(playedAt);
+    if (verdict.right) state.accepted = { id: answer.id, harte: this.step.harte };
+    // The time for the next chord runs from when it is shown, unless it has been played already.
+    if (verdict.right || outcome === "skipped") this.#advance(state.queue.length ? answer.at : clock());
   }
 
   #note(tally) {
@@ -205,11 +241,12 @@ export class Run {
 
   #advance(time) {
     const state = this.state;
-    this.#askedAt = time;
-    state.tried = false;
+    Object.assign(state, { askedAt: time, tried: false, short: null });
+    if (state.pausedAt) state.pausedAt = Math.max(state.pausedAt, time);
     if (++state.at < state.round.steps.length) return;
-    const { review, tonic } = state.round;
-    Object.assign(state, { round: null, queue: [], lastTonic: tonic, sinceReview: review ? 0 : state.sinceReview + 1 });
-    if (!review && ++state.turn % KEYS === 0) Object.assign(state, { running: false, lapEnded: true });
+    const { review, tonic, lap } = state.round;
+    const queue = state.queue.filter((answer) => !answer.gaveUp && answer.id !== state.accepted?.id);
+    Object.assign(state, { round: null, queue, lastTonic: tonic, sinceReview: review ? 0 : state.sinceReview + 1 });
+    if (!review && ++state.turn % lap.length === 0) Object.assign(state, { running: false, lapEnded: true, queue: [] });
   }
 }

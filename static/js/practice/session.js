@@ -18,8 +18,8 @@ export class Session {
   constructor(setup, page) {
     this.#setup = setup;
     this.#page = page;
-    // An entry is a named chord. A pending action is one that was played and has had no reply yet.
-    this.#state = { entries: [], pending: [], cleared: [], readings: [], settings: {}, counted: null, ...recall(NAME, setup.member) };
+    // An entry is a named chord, `open` while later ones may revise its name. A pending action is one that was played and has had no reply yet.
+    this.#state = { entries: [], pending: [], cleared: [], settings: {}, counted: null, ...recall(NAME, setup.member) };
     this.#connection = new Connection("/ws/practice/", {
       opened: () => this.#version++,
       next: () => this.#next(),
@@ -35,8 +35,9 @@ export class Session {
     return this.#state.pending;
   }
 
-  get readings() {
-    return this.#state.readings;
+  /** The key that the player chose, or else the one that a numeral fixed, for as long as that chord stays. */
+  get key() {
+    return this.entries.at(-1)?.fixed ?? this.settings.key ?? null;
   }
 
   get settings() {
@@ -50,37 +51,36 @@ export class Session {
   /** {key, style, strength, guitar} */
   set(settings) {
     Object.assign(this.#state.settings, settings);
+    if ("key" in settings) for (const entry of [...this.entries, ...this.#state.cleared]) delete entry.fixed;
     this.#rewritten();
   }
 
-  /** {text}, {notes} or {chord, notes}. An action with the `strike` of the last one takes its place. */
+  /** {text}, {notes} or {chord, notes}, with any `guitar` shape. Notes of the last chord's `strike` take its place. */
   play(action) {
-    if (this.entries.length + this.pending.length >= this.#setup.chords.most) {
-      return this.#page.refused(action, `A session has at most ${this.#setup.chords.most} chords. Save it, and clear.`);
-    }
-    const latest = this.pending.length ? this.pending : this.entries;
-    if (action.strike && latest.at(-1)?.strike === action.strike) {
-      latest.pop();
-      this.#version++;
+    if (this.entries.length + this.pending.length >= this.#setup.most) {
+      return this.#page.refused(action, `A session has at most ${this.#setup.most} chords. Save it, and clear.`);
     }
     this.pending.push(action);
     this.#changed();
   }
 
-  /** Takes another reading of the notes last played. */
-  reread(reading) {
-    const { pitches, strike } = this.entries.at(-1);
-    this.play({ chord: reading.harte, notes: pitches, strike, rootless: reading.rootless, readings: this.readings });
+  /** Gives the entry at a place one of its readings, or a name that was typed as {text}. */
+  rename(place, { text, harte, rootless = false }) {
+    if (text) return this.play({ text, renames: place });
+    if (!this.entries[place]) return;
+    Object.assign(this.entries[place], { harte, rootless });
+    // The names after it would otherwise be revised by themselves.
+    for (const entry of this.entries) entry.open = false;
+    this.#rewritten();
   }
 
   undo() {
     if (!(this.pending.pop() ?? this.entries.pop())) this.#state.entries = this.#state.cleared.splice(0);
-    this.#state.readings = [];
     this.#rewritten();
   }
 
   clear() {
-    Object.assign(this.#state, { cleared: this.entries, entries: [], pending: [], readings: [] });
+    Object.assign(this.#state, { cleared: this.entries, entries: [], pending: [] });
     this.#rewritten();
   }
 
@@ -102,14 +102,34 @@ export class Session {
     // A reply to something that has since been undone is dropped.
     const ask = (message, use) => ({ message, onReply: (reply) => version === this.#version && use(reply) });
     if (this.#told !== version) {
-      const chords = this.entries.slice(-this.#setup.chords.sent).map((entry) => entry.harte);
-      const resumed = this.#state.counted === this.settings.style;
-      const message = { type: "set", ...this.settings, chords, heard: last?.key, hand: last?.pitches, resumed };
+      const recent = this.entries.slice(-this.#setup.sent);
+      const settled = Math.max(recent.length - this.#setup.revised, 1 + recent.findLastIndex((entry) => !entry.open));
+      const message = {
+        type: "set",
+        ...this.settings,
+        key: this.key,
+        chords: recent.slice(0, settled).map((entry) => entry.harte),
+        rootless: recent.slice(0, settled).map((entry) => Boolean(entry.rootless)),
+        unsettled: recent.slice(settled).map((entry) => entry.pitches),
+        heard: last?.key,
+        hand: last?.pitches,
+        resumed: this.#state.counted === this.settings.style,
+      };
       return ask(message, (reply) => this.#onSet(reply));
     }
     if (!action) return null;
-    const { text, chord, notes } = action;
-    return ask({ type: "play", text, chord, notes, after_rootless: last?.rootless }, (reply) => this.#onPlay(action, reply));
+    const { text, chord, notes, strike } = action;
+    if ("renames" in action) return ask({ type: "name", text }, (reply) => this.#answered(action, reply) && this.rename(action.renames, reply));
+    const replace = Boolean(strike && last?.open && last.strike === strike);
+    return ask({ type: "play", text, chord, notes, replace }, (reply) => this.#answered(action, reply) && this.#onPlay(action, reply, replace));
+  }
+
+  #answered(action, reply) {
+    this.pending.shift();
+    if (reply.type !== "error") return true;
+    this.#changed();
+    this.#page.refused(action, reply.message);
+    return false;
   }
 
   #onSet(reply) {
@@ -120,23 +140,22 @@ export class Session {
     this.#take(reply);
   }
 
-  #onPlay(action, reply) {
-    this.pending.shift();
-    if (reply.type === "error") {
-      this.#changed();
-      return this.#page.refused(action, reply.message);
-    }
-    const rootless = action.rootless ?? reply.readings[0]?.rootless;
-    const added = reply.played.map((pitches) => ({ pitches, key: reply.key, strike: action.strike, rootless }));
+  #onPlay(action, reply, replaces) {
+    const { strike, guitar } = action;
+    const { key, readings } = reply;
+    const fixed = reply.fixed && key !== this.settings.key ? key : undefined;
+    const added = reply.played.map((pitches) => ({ pitches, guitar, key, fixed, strike, readings, open: readings.length > 0 }));
+    if (replaces) this.entries.pop();
     this.entries.push(...added);
-    if (added.length) Object.assign(this.#state, { readings: action.readings ?? reply.readings, cleared: [] });
-    this.settings.key = reply.fixed ? reply.key : null;
+    delete this.entries.at(-1 - this.#setup.charted)?.readings;
+    if (added.length) this.#state.cleared = [];
     this.#take(reply);
     this.#page.played(action, added, reply.remarks);
   }
 
   #take(reply) {
     reply.recent.forEach((names, at) => Object.assign(this.entries.at(at - reply.recent.length), names));
+    reply.rootless.forEach((rootless, at) => (this.entries.at(at - reply.rootless.length).rootless = rootless));
     this.outlook = reply;
     this.#changed();
   }

@@ -1,6 +1,5 @@
-"""Choosing the bars to drill, and keeping a member's results."""
+"""Keeping a member's results."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
@@ -8,41 +7,17 @@ from typing import NamedTuple
 from django.db import transaction
 
 from generation.core import limits
-from generation.core.sources import Source
 from generation.core.views import Person
-from generation.music.chords import merge_repeats
-from generation.music.errors import MusicError
 from generation.music.progression import Progression
-from generation.practice.coach import MAX_CHORDS, Exercise, Tally, passage, tallied
-from generation.practice.models import TITLE_LENGTH, Drill, Result, pattern_of
+from generation.practice.coach import Exercise, Tally, tallied
+from generation.practice.models import TITLE_LENGTH, Drill, PlayLog, Result, pattern_of
+from generation.practice.records import LOG, Log, Stint
 
-KINDS = ("style", "piece", "take", "shared", "drill", "chords")
-PARAMETERS = (*KINDS, "key", "first", "last")
 DAYS_SHOWN = 30
-# A piece too long for one drill opens at its first bars.
-_OPENING_BARS = 8
 
 
-def chosen_bars(source: Source, asked: Mapping[str, str]) -> tuple[int, int]:
-    """The first and the last bar to drill, counted from 1."""
-    fits = len(merge_repeats(source.progression.chords)) <= MAX_CHORDS
-    start = 1 if fits else next(at for at, bar in enumerate(source.progression.bars(), 1) if bar.cells[-1].chord)
-    end = source.bar_count if fits or asked.get("first") else min(start + _OPENING_BARS - 1, source.bar_count)
-    first, last = asked.get("first") or str(start), asked.get("last") or str(end)
-    readable = all(text.isdecimal() and len(text) < 9 for text in (first, last))
-    if not readable or not 1 <= int(first) <= int(last) <= source.bar_count:
-        raise MusicError(f"Choose bars from 1 to {source.bar_count}, the first no later than the last.")
-    return int(first), int(last)
-
-
-def chosen_passage(source: Source, asked: Mapping[str, str]) -> Progression:
-    first, last = chosen_bars(source, asked)
-    chosen = passage(source.progression, first, last)
-    return (
-        chosen
-        if (first, last) == (1, source.bar_count)
-        else replace(chosen, title=f"{chosen.title}, bars {first}–{last}")
-    )
+def _storable(title: str) -> str:
+    return "".join(filter(str.isprintable, title))[:TITLE_LENGTH]
 
 
 def stored_tallies(user: Person, exercise: Exercise) -> list[Tally]:
@@ -66,7 +41,7 @@ def store_answer(owner_id: int, exercise: Exercise, title: str, answer: Answer) 
     # The lock orders two tabs' answers.
     drill = Drill.objects.select_for_update().filter(owner=owner_id, pattern=pattern_of(exercise)).only("pk").first()
     if drill is None:
-        title = "".join(filter(str.isprintable, title))[:TITLE_LENGTH]
+        title = _storable(title)
         progression = replace(Progression.of_chords(exercise.chords, exercise.key), title=title)
         drill = Drill(owner_id=owner_id, title=title, progression_data=progression.to_dict())
         limits.check_storage(owner_id, drill.measure())
@@ -79,3 +54,22 @@ def store_answer(owner_id: int, exercise: Exercise, title: str, answer: Answer) 
     same_day = latest.pk if latest and latest.day == tally.day else None
     Result(pk=same_day, drill=drill, last_answer=answer.token, **tally._asdict()).save()
     return tally
+
+
+def stored_log(owner_id: int, exercise: Exercise) -> Log:
+    row = PlayLog.objects.filter(owner=owner_id, pattern=pattern_of(exercise)).first()
+    return row.log if row else Log()
+
+
+@transaction.atomic
+def store_chorus(owner_id: int, exercise: Exercise, title: str, address: str, chorus: Stint, token: str) -> Log:
+    row, made = PlayLog.objects.select_for_update().get_or_create(
+        owner_id=owner_id, pattern=pattern_of(exercise), defaults={"log_data": LOG.dump(Log())}
+    )
+    if made:
+        limits.check_storage(owner_id, 0)
+    log = row.log
+    log.add(chorus, token)
+    row.title, row.address, row.log_data = _storable(title), address, LOG.dump(log)
+    row.save()
+    return log
