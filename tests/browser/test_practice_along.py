@@ -8,7 +8,8 @@ BEAT = 400  # milliseconds, at 150 bpm
 DM, G, C, A = [50, 53, 57, 60], [53, 57, 59, 64], [48, 52, 55, 59], [45, 55, 61, 64]
 # Hears when each pass will sound, and plays the next script against it.
 ACCOMPANY = """async (scripts) => {
-  const find = (name) => performance.getEntriesByType("resource").find((entry) => entry.name.match(`/js/${name}\\\\.`)).name;
+  const loaded = performance.getEntriesByType("resource");
+  const find = (name) => loaded.find((entry) => entry.name.match(`/js/${name}\\\\.`)).name;
   const [{ Player }, { heardAt }] = await Promise.all([import(find("player")), import(find("sound"))]);
   const dispatch = Player.prototype.dispatchEvent;
   Player.prototype.dispatchEvent = function (event) {

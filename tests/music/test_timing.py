@@ -51,7 +51,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_comping_is_marked_fairly_in_any_key(case):
     mark, *strikes = CASES[case]
-    assert {marked(*strikes, shift=shift) for shift in range(0, 5)} == {mark}
+    assert {marked(*strikes, shift=shift) for shift in range(5)} == {mark}
 
 
 def test_the_band_has_a_slash_chords_bass_unless_the_player_plays_one():
