@@ -8,7 +8,7 @@ from generation.composer.archiving import Compositions, Takes
 from generation.core.archiving import RowKind
 from generation.library.archiving import Pieces
 from generation.music.stored import Format
-from generation.practice.archiving import Drills
+from generation.practice.archiving import PRACTICE_KINDS
 from generation.styles.archiving import Styles
 
 MANIFEST = "archive.json"
@@ -25,4 +25,4 @@ class Manifest(Struct):
 
 
 FORMAT = Format("archive", Manifest)
-ROW_KINDS: tuple[RowKind[Any], ...] = (Pieces(), Styles(), Compositions(), Takes(), Drills())
+ROW_KINDS: tuple[RowKind[Any], ...] = (Pieces(), Styles(), Compositions(), Takes(), *PRACTICE_KINDS)
