@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.resources import files
 from itertools import chain
 from typing import Annotated, NamedTuple
@@ -29,6 +29,7 @@ MAX_LEVEL = 150
 # A whole band plays up to 20 notes a beat, and a page or a download must be ready at once.
 MAX_BAND_BARS, MAX_BAND_BEATS, MAX_BAND_CHORDS, MAX_DIFFERENT_CHORDS = 600, 3600, 2400, 200
 _MELODY_VELOCITY = (94, 100, 106)
+_HELD_VELOCITY = 62
 _BANDS = tomllib.loads(files(__package__).joinpath("band/bands.toml").read_text("utf-8"))
 # Until the recogniser's examples use PARTS.
 PROGRAMS = PARTS
@@ -109,17 +110,15 @@ class Arrangement:
 
     def voicings(self, progression: Progression) -> list[Voicing | None]:
         """What the keys play for each span."""
-        return self._voiced(progression)[2] if progression.spans else []
+        if not progression.spans or _passed_limit(progression):
+            alone = {chord: voice_chord(chord, full=self.complexity == "high") for chord in set(progression.chords)}
+            return [alone[chord] if chord else None for chord, _ in progression.spans]
+        return self._voiced(progression)[2]
 
     def _voiced(self, progression: Progression) -> tuple[list[Cue], list[Aim], list[Voicing | None]]:
         cued = cues(progression, self.energies(progression), self.variation)
         aimed, chords = aims(progression, cued), [span.chord for span in progression.spans]
-        full = self.complexity == "high"
-        if len(chords) > MAX_BAND_CHORDS:
-            # Leading the voices through so many would hold up the page.
-            alone = {chord: voice_chord(chord, full=full) if chord else None for chord in set(chords)}
-            return cued, aimed, [alone[chord] for chord in chords]
-        return cued, aimed, voice_progression(chords, full=full, tops=dict(self.tops), aims=aimed)
+        return cued, aimed, voice_progression(chords, full=self.complexity == "high", tops=dict(self.tops), aims=aimed)
 
 
 def default_band(genre: str = "", groove: str = "") -> Arrangement:
@@ -136,15 +135,7 @@ def default_band(genre: str = "", groove: str = "") -> Arrangement:
 
 def too_long_for_band(progression: Progression, arrangement: Arrangement) -> str:
     """Why the piano holds the chords alone, in place of the arrangement that was asked for; or nothing."""
-    if _plain(arrangement) == arrangement:
-        return ""
-    sizes = {
-        "bars": (len(progression.bar_lines) - 1, MAX_BAND_BARS),
-        "beats": (progression.beats, MAX_BAND_BEATS),
-        "chords": (len(progression.spans), MAX_BAND_CHORDS),
-        "different chords": (len(set(progression.chords)), MAX_DIFFERENT_CHORDS),
-    }
-    passed = next((f"{limit:,} {unit}" for unit, (size, limit) in sizes.items() if size > limit), None)
+    passed = arrangement != Arrangement() and _passed_limit(progression)
     return f"The band plays at most {passed}, so the piano plays this alone." if passed else ""
 
 
@@ -152,8 +143,30 @@ def tracks(progression: Progression, arrangement: Arrangement) -> dict[str, Trac
     """The parts that have notes, muted or not. The same input always gives the same notes."""
     if not progression.spans:
         return {}
-    if too_long_for_band(progression, arrangement):
-        arrangement = _plain(arrangement)
+    played = _held(progression, arrangement) if _passed_limit(progression) else _played(progression, arrangement)
+    return {part: track for part, track in played.items() if len(track.starts)}
+
+
+def arrange(progression: Progression, arrangement: Arrangement | None = None) -> list[NoteEvent]:
+    """Every part's notes, in order of time."""
+    return sorted(
+        NoteEvent(*note, part)
+        for part, (_, starts, ends, pitches, velocities, _) in tracks(progression, arrangement or Arrangement()).items()
+        for note in zip(starts.tolist(), (ends - starts).tolist(), pitches.tolist(), velocities.tolist(), strict=True)
+    )
+
+
+def _passed_limit(progression: Progression) -> str | None:
+    sizes = {
+        "bars": (len(progression.bar_lines) - 1, MAX_BAND_BARS),
+        "beats": (progression.beats, MAX_BAND_BEATS),
+        "chords": (len(progression.spans), MAX_BAND_CHORDS),
+        "different chords": (len(set(progression.chords)), MAX_DIFFERENT_CHORDS),
+    }
+    return next((f"{limit:,} {unit}" for unit, (size, limit) in sizes.items() if size > limit), None)
+
+
+def _played(progression: Progression, arrangement: Arrangement) -> dict[str, Track]:
     cued, aimed, voicings = arrangement._voiced(progression)
     plan = Plan(progression, GROOVES[arrangement.groove], arrangement.instruments, cued, arrangement.final_hold)
     plan.voice(voicings, [aim.ceiling for aim in aimed], set(dict(arrangement.tops)))
@@ -171,25 +184,24 @@ def tracks(progression: Progression, arrangement: Arrangement) -> dict[str, Trac
         "bass": bass(plan),
         "drums": drums(plan),
     }
-    played = {
+    return {
         part: _track(instrument, parts[part], pedalling if part == "chords" else [])
         for part, instrument in plan.instruments.items()
     }
-    return {part: track for part, track in played.items() if len(track.starts)}
 
 
-def arrange(progression: Progression, arrangement: Arrangement | None = None) -> list[NoteEvent]:
-    """Every part's notes, in order of time."""
-    return sorted(
-        NoteEvent(*note, part)
-        for part, (_, starts, ends, pitches, velocities, _) in tracks(progression, arrangement or Arrangement()).items()
-        for note in zip(starts.tolist(), (ends - starts).tolist(), pitches.tolist(), velocities.tolist(), strict=True)
+def _held(progression: Progression, arrangement: Arrangement) -> dict[str, Track]:
+    """The piano strikes each chord, and again at each bar line."""
+    voicings = arrangement.voicings(progression)
+    chords = (
+        (cell.start, cell.end, pitch, _HELD_VELOCITY)
+        for bar in progression.bars()
+        for cell in bar.cells
+        if (voicing := voicings[cell.span_index])
+        for pitch in voicing.pitches
     )
-
-
-def _plain(arrangement: Arrangement) -> Arrangement:
-    kept = ("complexity", "tops", "lead", "levels", "muted")
-    return replace(Arrangement(), **{name: getattr(arrangement, name) for name in kept})
+    melody = ((start, start + beats, pitch, _MELODY_VELOCITY[0]) for start, beats, pitch in progression.melody)
+    return {"melody": _track(arrangement.lead, melody, []), "chords": _track("piano", chords, [])}
 
 
 def _track(instrument: str, rows: Iterable[Row], pedalling: keys.Pedalling) -> Track:

@@ -128,7 +128,8 @@ def _grooves(tables: Mapping[str, dict[str, Any]]) -> dict[str, Groove]:
             has_drums = bool(own.keys() - PITCHED)
             patterns[kind] = {part: kept for part, kept in inherited.items() if part in PITCHED or not has_drums} | own
         settings: dict[str, Any] = like | table | {"patterns": patterns}
-        grooves[name] = Groove(**settings | {"figure": tuple(settings["figure"])})
+        settings["figure"] = tuple(settings["figure"])
+        grooves[name] = Groove(**settings)
     return grooves
 
 
