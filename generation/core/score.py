@@ -80,13 +80,13 @@ def score(
     }
 
 
-def _notes(progression: Progression, played: Mapping[str, Track], clock: Clock | None) -> list[list[Any]]:
+def _notes(progression: Progression, played: Mapping[str, Track], clock: Clock | None) -> list[tuple[Any, ...]]:
     starts, ends, pitches, velocities = map(np.concatenate, zip(*(t[1:5] for t in played.values()), strict=True))
     parts = np.repeat(np.array(list(played), object), [len(track.starts) for track in played.values()])
     begins = seconds(progression, starts, clock)
     columns = (begins, (seconds(progression, ends, clock) - begins).round(4), pitches, velocities, parts)
     order = np.argsort(starts, kind="stable")
-    return list(map(list, zip(*(column[order].tolist() for column in columns), strict=True)))
+    return list(zip(*(column[order].tolist() for column in columns), strict=True))
 
 
 def _clicks(bar: Bar, progression: Progression) -> Iterator[float]:

@@ -31,8 +31,6 @@ MAX_BAND_BARS, MAX_BAND_BEATS, MAX_BAND_CHORDS, MAX_DIFFERENT_CHORDS = 600, 3600
 _MELODY_VELOCITY = (94, 100, 106)
 _HELD_VELOCITY = 62
 _BANDS = tomllib.loads(files(__package__).joinpath("band/bands.toml").read_text("utf-8"))
-# Until the recogniser's examples use PARTS.
-PROGRAMS = PARTS
 
 
 class NoteEvent(NamedTuple):

@@ -132,7 +132,8 @@ export class Player extends EventTarget {
     const place = (this.#plans.length ? this.#scheduledPlace(now()) : this.#restingAt) * stretch;
     const resumeAt = place < score.duration ? place : 0;
     this.#adopt(score, { range: within(score, stretched(this.range, stretch)) });
-    fetchSamples(samplesFor(score, 0, Infinity));
+    // A score that may never be played fetches only enough to start at once.
+    fetchSamples(samplesFor(score, 0, this.playing ? Infinity : OPENING_SECONDS));
     if (!this.#plans.length) this.#restingAt = resumeAt;
     else if (!score.duration) this.stop();
     else this.#start(resumeAt, { lead: 0, cause: "retime", bars: this.#beatsLeft && this.countIn });
@@ -162,18 +163,15 @@ export class Player extends EventTarget {
     this.#silence();
     this.#restingAt = from;
     this.#setState(true, true);
-    const opening = samplesFor(score, from, from + OPENING_SECONDS).filter(({ drum }) => !drum);
-    const [arrived] = await Promise.all([
-      fetchSamples(samplesFor(score, from, from + OPENING_SECONDS), { urgent: true }),
-      (this.countIn || this.metronome) && preload("drums"),
-    ]);
+    const opening = samplesFor(score, from, from + OPENING_SECONDS);
+    fetchSamples(samplesFor(score, from, Infinity), { urgent: true });
+    const [arrived] = await Promise.all([fetchSamples(opening, { urgent: true }), (this.countIn || this.metronome) && preload("drums")]);
     if (attempt !== this.#attempt) return;
-    if (opening.length && !arrived) {
+    if (!arrived && opening.some(({ drum }) => !drum)) {
       this.stop();
       this.dispatchEvent(new Event("error"));
       return;
     }
-    fetchSamples(samplesFor(score, from, Infinity), { urgent: true });
     this.#start(this.#restingAt, { bars: this.countIn });
     this.#setState(true);
   }

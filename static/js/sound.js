@@ -22,7 +22,9 @@ export const plainInstrument = (part) => PLAIN_INSTRUMENTS[part] ?? "piano";
 /** Resolves once a part's usual notes have arrived, or have failed to; the next call then tries again. */
 export function preload(part) {
   const instrument = plainInstrument(part);
-  return fetchSamples(USUAL_PITCHES[instrument].map((pitch) => ({ instrument, pitch, drum: part === "drums" })));
+  const drum = part === "drums";
+  // The clicks are tiny, and a count-in waits for them.
+  return fetchSamples(USUAL_PITCHES[instrument].map((pitch) => ({ instrument, pitch, drum })), { urgent: drum });
 }
 
 function audio() {

@@ -154,7 +154,7 @@ test("a score swapped in at another tempo goes on from the same beat", async () 
   assert.equal(player.position.toFixed(2), "2.48");
 });
 
-test("the first notes are fetched first, and Stop while they are on their way keeps it silent", async () => {
+test("only the opening is fetched before Play, then what follows in order, and Stop while they are on their way keeps it silent", async () => {
   let arrive;
   stage.held = new Promise((resolve) => (arrive = resolve));
   player.load(scale({ bars: 12, instrument: "flute" }));
@@ -166,8 +166,7 @@ test("the first notes are fetched first, and Stop while they are on their way ke
   await settle();
   pass(1);
   const flute = stage.fetched.filter((name) => name.startsWith("flute"));
-  assert.equal(flute[0], "flute/40");
-  assert.ok(flute.indexOf("flute/80") < flute.indexOf("flute/68"));
+  assert.deepEqual(flute, ["flute/40", "flute/80", "flute/84", "flute/88"]);
   assert.deepEqual(pitches(), []);
 });
 
