@@ -13,13 +13,15 @@ from .errors import MusicError
 from .harte import parse_harte, to_harte
 from .keyfinding import find_key
 from .keys import Key
-from .progression import Meter, Progression
+from .progression import COMMON_TIME, Meter, Progression
 from .prompts import GENRES, label_complexity, label_ending, label_energy
 from .stored import Count, Document, Format
 
 # With fewer chords than this, a style knows too little of its musician to take the place of the composer's palette.
 CHORDS_TO_LEAD = 32
 _WAYS_KEPT = 12
+_SLOWEST, _QUICKEST = 0.25, 4.0  # chords a bar
+_LONGEST_BAR = 8  # in quarter notes; takes are not written in longer ones
 Value = TypeVar("Value", bound=Hashable)
 _Level = Literal["low", "medium", "high"]
 _Ways = Annotated[
@@ -42,7 +44,7 @@ class _Stored(Struct):
     tempo: Annotated[int, Meta(ge=30, le=300)]
     genre: str
     complexity: _Level
-    chords_a_bar: Annotated[float, Meta(gt=0, le=8)]
+    chords_a_bar: Annotated[float, Meta(ge=_SLOWEST, le=_QUICKEST)]
     ending: Literal["resolve", "loop", "open"]
     openings: _Ways
     closings: _Ways
@@ -72,14 +74,17 @@ class Habits:
         keys = [piece.key or find_key(chords) for piece, chords in played]
         last_keys = [piece.key_at(piece.beats) or key for (piece, _), key in zip(played, keys, strict=True)]
         changes = [chords for _, chords in played]
+        paces = (len(chords) / max(1, len(piece.bar_lines) - 1) for piece, chords in played)
         minor = _commonest(key.minor for key in keys)
         return cls(
             key=_commonest(key for key in keys if key.minor == minor),
-            meter=_commonest(piece.meter for piece, _ in played),
+            meter=_commonest(
+                piece.meter if piece.meter.quarters <= _LONGEST_BAR else COMMON_TIME for piece, _ in played
+            ),
             tempo=min(max(round(median(piece.tempo for piece, _ in played)), 30), 300),
             genre="",
             complexity=_commonest(map(label_complexity, changes, keys)),
-            chords_a_bar=min(median(len(chords) / (len(piece.bar_lines) - 1) for piece, chords in played), 8),
+            chords_a_bar=min(max(median(paces), _SLOWEST), _QUICKEST),
             ending=_commonest(label_ending(c, c[0], key) for c, key in zip(changes, last_keys, strict=True)),
             openings=_ways([chords[:1] for chords in changes], keys),
             closings=_ways([chords[-2:] for chords in changes], last_keys),

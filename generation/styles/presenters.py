@@ -65,17 +65,21 @@ def chart_to_mark(progression: Progression, remarks: Sequence[str], marks: list[
 def habit_facts(habits: Habits) -> list[tuple[str, str]]:
     """What a style brings to the composer, in words."""
     pace = habits.chords_a_bar
-    facts = [
+    return [
         ("Chords", COMPLEXITIES[habits.complexity]),
         ("Changes", f"{round(2 * pace) / 2:g} a bar" if pace > 0.7 else f"Every {round(1 / pace)} bars"),
         ("Tempo", f"{habits.tempo} bpm, in {habits.meter}"),
         ("Mode", habits.key.mode.capitalize()),
     ]
-    home = Key.from_pitch_class(0, habits.key.minor)
+
+
+def usual_ways(habits: Habits) -> list[tuple[str, str]]:
+    """The commonest ways to open and close, in numerals, if they are common at all."""
+    home, found = Key.from_pitch_class(0, habits.key.minor), []
     for label, ways in (("Often opens on", habits.openings), ("Often closes", habits.closings)):
         if way := next((way for way in ways if way.minor == home.minor and way.share > 0.15), None):
-            facts.append((label, " ".join(to_numeral(chord, home) for chord in way.chords)))
-    return facts
+            found.append((label, " ".join(to_numeral(chord, home) for chord in way.chords)))
+    return found
 
 
 def _ideas(chords: Sequence[Chord], key: Key | None, *adapters: Adapter | None) -> list[list[ShownIdea]]:
@@ -118,6 +122,7 @@ def audition(style: Style, adapter: Adapter, strength: str, threshold: float | N
         "styled": styled,
         "plain": plain,
         "facts": habit_facts(habits) if habits.leads else [],
+        "ways": usual_ways(habits),
     }
 
 

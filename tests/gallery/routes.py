@@ -2,16 +2,22 @@ from generation.gallery.models import ProgressionLink
 from generation.styles.models import new_token
 from tests.access import EVERYONE, MEMBERS, NOBODY, OWNER, Route, routes, usable
 
+FACE = {"name": "Shared", "signature": "C Ab", "key": "C major", "visibility": "public"}
+
 ROUTES = [
     *routes(EVERYONE, (), "gallery", "compare"),
-    *routes(OWNER, ("{piece}",), "share_piece", "unshare_piece"),
+    Route("share_piece", OWNER, ("{piece}",), body={"title": "Week 4"}),
+    Route("unshare_piece", OWNER, ("{piece}",)),
     *routes(EVERYONE, ("{link}",), "shared_progression", "shared_midi"),
     *routes(NOBODY, ("{revoked}",), "shared_progression", "shared_midi", "style_link"),
-    *routes(OWNER, ("{style}",), "style_share", "style_relink"),
+    Route("style_share", OWNER, ("{style}",), body=FACE),
+    Route("style_relink", OWNER, ("{style}",)),
     Route("compare", usable, query="a={style}"),
     Route("compare", usable, query="b={style}"),
     Route("style_link", lambda state: NOBODY if state in ("private", "hidden") else EVERYONE, ("{token}",)),
-    Route("style_complain", lambda state: MEMBERS if state == "public" else NOBODY, ("{style}",)),
+    Route(
+        "style_complain", lambda state: MEMBERS if state == "public" else NOBODY, ("{style}",), body={"reason": "Rude"}
+    ),
     Route("author", lambda state: EVERYONE if state == "public" else OWNER, ("alice",)),
 ]
 SOCKETS = {"ws/sharing/"}

@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -20,8 +21,9 @@ from generation.music.briefs import Brief
 from generation.music.charts import read_chart
 from generation.music.chords import merge_repeats
 from generation.music.habits import Habits
+from generation.music.keys import Key
 from generation.music.numerals import to_numeral
-from generation.music.progression import MelodyNote, Progression
+from generation.music.progression import MelodyNote, Meter, Progression, Span
 from generation.music.symbols import to_symbol
 from generation.music.taught import gram_of
 from tests.styles.musician import soul_pieces
@@ -128,3 +130,22 @@ def test_takes_with_only_the_style_set_open_and_move_as_its_musician_does():
     assert familiar(styled) > 0.7 > 0.3 > familiar(takes(None))
     assert sum(to_numeral(take.chords[0], take.key) == "IVmaj9" for take in styled) >= 7
     assert {take.tempo for take in styled} == {78}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_small_odd_recipe_trains_writes_and_survives_its_file(seed):
+    rng = random.Random(seed)
+    chords = [*read_chart("C Am7 F#m7b5 Bb13/D G7sus4 E5 Ddim7 Abaug").chords, None]
+
+    def piece():
+        spans = [Span(chord, rng.choice((0.25, 1, 3, 4, 70))) for chord in chords[:2]]
+        spans += [Span(rng.choice(chords), rng.choice((0.5, 4, 200))) for _ in range(rng.choice((0, 1, 14, 40)))]
+        key = rng.choice((None, Key.parse("D dorian"), Key.parse("Eb minor")))
+        meter = Meter.parse(rng.choice(("4/4", "7/8", "1/32", "13/2", "6/8")))
+        return Progression(tuple(spans), key, meter, rng.choice((5.0, 90.0, 900.0)), (rng.choice((1.0, 4.0)),))
+
+    pieces = tuple(piece() for _ in range(rng.randint(1, 4)))
+    trained = train_style(base_model(), Recipe(pieces, rng.choice(((), (Target(0, 0, 0),), (Target(0, 1, 1),)))))
+    adapter = TrainedStyle.from_bytes(trained.to_bytes(), base_model()).adapter()
+    (take,) = write_takes(Brief.filled(None, adapter.habits, takes=1), style=adapter)
+    assert take.progression.chords and np.isfinite(losses(pieces, adapter)[0])

@@ -11,11 +11,11 @@ import numpy as np
 
 from generation.music.briefs import Brief
 from generation.music.chords import merge_repeats
-from generation.music.progression import COMMON_TIME, Progression
+from generation.music.progression import Progression
 
 from ..adapters import Adapter
 from ..composing.takes import write_takes
-from ..encoding import BOUNDARY, CHORD_CLASS, FAMILY_COUNT, MAX_LENGTH, bar_eighths, encode_chord
+from ..encoding import BOUNDARY, CHORD_CLASS, FAMILY_COUNT, encode_chord
 from ..operations import Floats
 from ..transformer import ChordTransformer
 
@@ -29,16 +29,14 @@ _NEVER_MADE = -0.7
 
 def rehearse(model: ChordTransformer, adapter: Adapter, pieces: Sequence[Progression], seed: int) -> Floats:
     """[FAMILY_COUNT, BOUNDARY] what to add, in takes, to the log probability of each change from each family."""
-    assert adapter.habits
-    meter = adapter.habits.meter if bar_eighths(adapter.habits.meter) <= MAX_LENGTH else COMMON_TIME
-    brief = Brief.filled(None, adapter.habits, meter=str(meter), measures=_BARS, takes=_TAKES, seed=seed % 2**32)
+    brief = Brief.filled(None, adapter.habits, measures=_BARS, takes=_TAKES, seed=seed % 2**32)
     own, written = _shares(pieces), _shares(take.progression for take in write_takes(brief, None, adapter, model))
     return (_STEP * np.log((own + _NOISE) / (written + _NOISE)) + _NEVER_MADE * (own == 0)).astype(np.float32)
 
 
 def _shares(music: Iterable[Progression]) -> np.ndarray:
     """Each piece counts alike, however long it is."""
-    shares = np.full((FAMILY_COUNT, BOUNDARY), 0.0)
+    shares = np.zeros((FAMILY_COUNT, BOUNDARY))
     for chords in (merge_repeats(piece.chords) for piece in music):
         for before, chord in pairwise(chords):
             family, move = (encode_chord(each, before.root.pitch_class)[CHORD_CLASS] for each in (before, chord))

@@ -60,10 +60,10 @@ def audition(request: HttpRequest, pk: int) -> HttpResponse:
         problems = (f"{field.label}: {error}" for field in form for error in field.errors)
         return render(request, "styles/audition.html", {"error": " ".join(problems)})
     try:
-        adapter = _adapter(style, form.cleaned_data["strength"])
+        context = presenters.audition(style, _adapter(style, form.cleaned_data["strength"]), **form.cleaned_data)
     except MusicError as error:
-        return render(request, "styles/audition.html", {"error": error})
-    return render(request, "styles/audition.html", presenters.audition(style, adapter, **form.cleaned_data))
+        context = {"error": error}
+    return render(request, "styles/audition.html", context)
 
 
 @require_safe
