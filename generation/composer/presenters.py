@@ -56,6 +56,7 @@ class TakeState(Struct, rename="camel"):
     settings: dict[str, str | float]
     pulse: float
     locked: list[int]
+    held: list[int]  # bars that are kept because they repeat a locked one
     free: int
     spans: list[SpanState]
     sections: list[SectionState]
@@ -123,6 +124,7 @@ def take_state(take: Take) -> dict[str, Any]:
         settings={**settings, **BandForm.initial_of(band), "title": music.title, "tempo": music.tempo},
         pulse=music.meter.pulse,
         locked=sorted(draft.locked),
+        held=sorted(set(range(draft.bar_count)) - free - draft.locked),
         free=len(free),
         spans=_spans(draft),
         sections=_sections(draft, free),

@@ -19,8 +19,9 @@ from generation.styles import access
 MAX_BARS = 80
 _SESSION_KEY = "composer_trial"
 _UNDO_STEPS = 5
-# In bars, over all the takes.
-_BUDGET = 2 * MAX_BARS
+_MOST_SECTIONS = 12
+# In bars that are written and not merely repeated, over all the takes.
+_BUDGET = 80
 _MOST_TAKES = 4
 
 
@@ -41,14 +42,18 @@ class _Trial(Struct):
 _FORMAT = Format("take", _Trial)
 
 
-def check_length(bars: int) -> None:
-    if bars > MAX_BARS:
-        raise MusicError(f"Without an account a take may have at most {MAX_BARS} bars. Sign up to write longer ones.")
+def check_size(bars: int, sections: int) -> None:
+    if bars > MAX_BARS or sections > _MOST_SECTIONS:
+        raise MusicError(
+            f"Without an account a take may have at most {MAX_BARS} bars and {_MOST_SECTIONS} sections. "
+            "Sign up to write longer ones."
+        )
 
 
 def start(session: SessionBase, brief: Brief, words: str, style_id: int | None) -> None:
-    check_length(brief.measures)
-    brief = replace(brief, takes=min(brief.takes, _MOST_TAKES, _BUDGET // brief.measures))
+    check_size(brief.measures, len(brief.parts))
+    written = sum(part.bars for part in set(brief.parts)) or brief.measures
+    brief = replace(brief, takes=min(brief.takes, _MOST_TAKES, _BUDGET // written))
     drafts = services.new_takes(
         Composition(brief_data=brief.to_dict()), services.usable_adapter(style_id, AnonymousUser())
     )

@@ -39,6 +39,8 @@ export function numeral(text) {
   const parts = /^([b#]*[IViv]+)(.*?)(\/(?!9$).*)?$/.exec(text);
   if (!parts) return el("span", attributes, text);
   const [, degree, figures, applied] = parts;
+  const after = (applied ?? "").split("/").slice(1).map((part) => (/\d/.test(part) ? `has step ${part} of the scale in the bass` : `leads to the ${part} chord`));
+  if (after.length) attributes.title = `This chord ${after.join(" and ")}.`;
   return el("span", attributes, signed(degree), raised(figures), applied && signed(applied));
 }
 

@@ -90,7 +90,7 @@ def _edited(request: HttpRequest, take: Take, form: TakeEdit) -> Draft:
     form.genre = take.composition.brief.genre
     draft = form.edited()
     if take.trial_number:
-        trials.check_length(draft.bar_count)
+        trials.check_size(draft.bar_count, len(draft.progression.sections))
     if not form.blank:
         return draft
     check_rate("trial" if take.trial_number else "render", request)

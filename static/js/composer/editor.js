@@ -186,17 +186,19 @@ class Editor extends EventTarget {
 
   #addLock(node, bar) {
     const locked = this.take.locked.includes(bar);
+    const held = this.take.held.includes(bar);
     const attributes = {
       type: "button",
       class: "bar-lock",
-      title: locked ? "Free this bar" : "Lock this bar",
+      title: locked ? "Free this bar" : held ? "This bar is kept, as it repeats a locked one" : "Lock this bar",
       "aria-label": `Lock bar ${bar + 1}`,
       "aria-pressed": `${locked}`,
       onclick: (event) => this.#toggleLock(bar, event.shiftKey ? (this.#lastLock ?? bar) : bar),
     };
     node.classList.toggle("locked", locked);
+    node.classList.toggle("kept", held);
     // The chart finds a bar's last chord by its being the last button.
-    node.append(el("span", {}, el("button", attributes, icon(locked ? "lock" : "unlock"))));
+    node.append(el("span", {}, el("button", attributes, icon(locked ? "lock" : held ? "link" : "unlock"))));
   }
 
   show(take) {
