@@ -20,6 +20,7 @@ from generation.music.names import chord_names
 from generation.music.numerals import in_words
 from generation.music.progression import Progression
 
+BARS_BEFORE_A_BRIDGE = 2
 # What other features add to a take's state, under `extras`.
 EXTRAS: dict[str, Callable[[Draft], object]] = {}
 
@@ -58,6 +59,7 @@ class TakeState(Struct, rename="camel"):
     locked: list[int]
     held: list[int]  # bars that are kept because they repeat a locked one
     free: int
+    first_to_hear: int  # the bar that playing starts from
     spans: list[SpanState]
     sections: list[SectionState]
     opening: list[str]
@@ -126,6 +128,7 @@ def take_state(take: Take) -> dict[str, Any]:
         locked=sorted(draft.locked),
         held=sorted(set(range(draft.bar_count)) - free - draft.locked),
         free=len(free),
+        first_to_hear=max(0, min(free, default=0) - BARS_BEFORE_A_BRIDGE) if take.composition.brief.is_bridge else 0,
         spans=_spans(draft),
         sections=_sections(draft, free),
         opening=take.opening,

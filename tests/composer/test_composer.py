@@ -291,7 +291,7 @@ def test_a_bridge_is_written_into_a_song_before_its_last_chorus(alice, generate)
     state = generate(piece=piece.pk, words="Write a bridge for my song")
     take = state["take"]
     assert [each["name"] for each in take["sections"]] == ["Verse", "Chorus", "Verse", "Chorus", "Bridge", "Chorus"]
-    assert chords_of(take, 5) == [["C"], ["D"], ["G"], ["G"]] and take["free"] == 8
+    assert chords_of(take, 5) == [["C"], ["D"], ["G"], ["G"]] and (take["free"], take["firstToHear"]) == (8, 14)
     assert len({tuple(each["opening"]) for each in state["takes"]}) == 4
 
 

@@ -33,7 +33,7 @@ FORM_EXAMPLES = {
     "ABAC": "ABAC, 32 bars",
     "AABB": "AABB, 32 bars",
     "twelve-bar": "Twelve-bar blues",
-    "bridge": "A bridge",
+    "Bridge": "A bridge",
 }
 _TONICS = sorted(map(Note, range(-7, 11)), key=lambda note: ("CDEFGAB".index(note.letter), note.alter))
 _ENDINGS = [("resolve", "Resolve"), ("loop", "Loop"), ("open", "Open")]
@@ -113,7 +113,7 @@ class ComposeForm(forms.Form):
                 parse_form(text)
             except MusicError as error:
                 raise forms.ValidationError(str(error)) from None
-        return text
+        return next((example for example in FORM_EXAMPLES if example.lower() == text.lower()), text)
 
     def brief(self, piece: Progression | None, habits: Habits | None) -> Brief:
         """What was set by hand counts for more than the words."""

@@ -67,7 +67,7 @@ class Editor extends EventTarget {
     this.deselect();
     this.player.range = null;
     this.show(take);
-    if (this.player.playing) this.player.seek(0);
+    if (this.player.playing || take.firstToHear) this.player.seek(take.score.bars[take.firstToHear].start);
   }
 
   load(url) {

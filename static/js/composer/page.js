@@ -81,7 +81,7 @@ async function chooseTake(at) {
   if (!take) return;
   await editor.load(take.url);
   history.replaceState(null, "", `${composition.url}?take=${take.id}`);
-  if (!editor.player.playing) editor.player.play(0);
+  if (!editor.player.playing) editor.player.play(editor.take.score.bars[editor.take.firstToHear].start);
 }
 
 editor.addEventListener("change", () => {

@@ -115,7 +115,7 @@ export class PromptForm {
     }
     const examples = [...byId("form-example").options].map(({ value }) => value);
     const asked = `${byHand.form ?? settings.form ?? ""}`.toLowerCase();
-    byId("form-example").value = bridge ? "bridge" : (examples.find((value) => value.toLowerCase() === asked) ?? "own");
+    byId("form-example").value = bridge ? "Bridge" : (examples.find((value) => value.toLowerCase() === asked) ?? "own");
     elements.measures.readOnly = Boolean(values.form);
 
     const piece = elements.piece.value;
