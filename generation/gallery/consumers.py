@@ -5,6 +5,7 @@ from typing import Any
 
 from channels.db import database_sync_to_async
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.urls import path
 from msgspec import Struct, ValidationError, convert, to_builtins
 
@@ -50,7 +51,7 @@ class SharingConsumer(SiteConsumer):
         with suppress(Http404):
             if shown.style:
                 styles = visible_styles(self.scope["user"], self.scope["session"])
-                return (style := styles.filter(pk=row_id(shown.style)).first()) and style.topic
+                return get_object_or_404(styles, pk=row_id(shown.style)).topic
             link = open_links().filter(token=shown.shared.replace("\0", " ")).first()
             return link.topic if link and link.with_melody >= shown.melody else None
         return None

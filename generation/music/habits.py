@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Annotated, Literal, NamedTuple, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert
 
 from .chords import Chord, merge_repeats
 from .errors import MusicError
@@ -118,7 +118,7 @@ class Habits:
             name: [(minor, list(map(to_harte, chords)), share) for minor, chords, share in getattr(self, name)]
             for name in ("openings", "closings")
         }
-        return _FORMAT.dump(_Stored(**vars(self) | ways | {"key": str(self.key), "meter": str(self.meter)}))
+        return _FORMAT.dump(convert(vars(self) | ways | {"key": str(self.key), "meter": str(self.meter)}, _Stored))
 
     @classmethod
     def from_dict(cls, document: Document) -> "Habits":

@@ -59,7 +59,7 @@ def moved_marks(marks: Sequence[Mark], marked_text: str, typed: Progression) -> 
     except MusicError:
         return []
     was, now = ([to_harte(span.chord) for span in each.spans] for each in (before, typed))
-    places = {}
+    places: dict[int, int] = {}
     for edit, start, end, new_start, new_end in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
         if edit == "equal" or (edit == "replace" and end - start == new_end - new_start == 1):
             places |= dict(zip(range(start, end), range(new_start, new_end), strict=True))

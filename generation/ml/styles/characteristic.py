@@ -21,7 +21,7 @@ _CHORDS_A_PIECE = 256
 _ORDINARY_SURPRISE, _GREATEST_SURPRISE = 1.1, 5.0
 
 
-class Change(NamedTuple):
+class CharacteristicChange(NamedTuple):
     chords: tuple[Chord, ...]  # as one of the pieces plays it
     key: Key
     pieces: int  # how many make it, in any key
@@ -38,7 +38,9 @@ class _Sighting(NamedTuple):
         return (self.chords[0].root.pitch_class - self.key.tonic.pitch_class) % 12
 
 
-def characteristic_changes(model: ChordTransformer, pieces: Sequence[Progression], count: int = 6) -> list[Change]:
+def characteristic_changes(
+    model: ChordTransformer, pieces: Sequence[Progression], count: int = 6
+) -> list[CharacteristicChange]:
     """The most characteristic first. No two share a change, and with several pieces each is made in at least two."""
     found = _sightings(model, pieces)
 
@@ -46,7 +48,7 @@ def characteristic_changes(model: ChordTransformer, pieces: Sequence[Progression
         beyond = np.mean([sighting.surprise for sighting in found[gram].values()]) - _ORDINARY_SURPRISE
         return float((len(found[gram]) - 0.9) * (len(gram) - 1) * beyond)
 
-    chosen: list[Change] = []
+    chosen: list[CharacteristicChange] = []
     taken: set[Gram] = set()
     for gram in sorted((gram for gram in found if len(found[gram]) >= min(2, len(pieces))), key=weight, reverse=True):
         sightings = list(found[gram].values())
@@ -55,7 +57,7 @@ def characteristic_changes(model: ChordTransformer, pieces: Sequence[Progression
         changes = {gram_of(chords[place : place + 2]) for place in range(len(chords) - 1)}
         if weight(gram) > 0 and not changes & taken:
             taken |= changes
-            chosen.append(Change(chords, key, len(sightings)))
+            chosen.append(CharacteristicChange(chords, key, len(sightings)))
         if len(chosen) == count:
             break
     return chosen

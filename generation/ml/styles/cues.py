@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Row = tuple[int, ...]
 
 
-class Cue(NamedTuple):
+class CuedChord(NamedTuple):
     """A chord that the rule asks for."""
 
     position: int
@@ -45,9 +45,9 @@ class Cues:
         self.moves = np.array([step[CHORD_CLASS] for step in self.steps], np.int64)
         self._reach = max((len(passage.chords) for passage in passages), default=0)
 
-    def at(self, states: "HiddenStates") -> list[Cue]:
+    def at(self, states: "HiddenStates") -> list[CuedChord]:
         """What the rule asks for at each position. A passage under way comes before the start of another."""
-        cues: list[Cue] = []
+        cues: list[CuedChord] = []
         for position, end in enumerate((states.earlier.shape[1] - states.ahead).tolist() if self.steps else ()):
             heard = states.earlier[position, max(0, end - self._reach) : end, :LENGTH].tolist()
             last = heard[-1][CHORD_CLASS]
@@ -57,7 +57,7 @@ class Cues:
                     move, *details = self.steps[step]
                     chord = ((move + last - last % FAMILY_COUNT) % BOUNDARY, *details)
                     if list(chord) != heard[-1]:
-                        found.append(Cue(position, step, len(played), chord))
+                        found.append(CuedChord(position, step, len(played), chord))
             furthest = max((cue.played for cue in found), default=0)
             cues += (cue for cue in found if cue.played == furthest)
         return cues
