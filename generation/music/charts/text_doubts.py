@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from generation.music.charts.sections import SECTION_LETTER
 from generation.music.charts.text_fretboard import is_tuning
+from generation.music.charts.text_headers import heads_a_list
 from generation.music.charts.text_line import Line
 from generation.music.charts.text_tokens import SYMBOLS, TIMES_PATTERN, Kind, Token
 from generation.music.charts.written_keys import KEY_PATTERN
@@ -109,7 +110,13 @@ def _tell_sung_syllables(lines: list[Line], plain: set[int], is_inline: bool) ->
                 line.guess("is read as lyrics, not chords.")
         elif has_letters and len(symbols) == 1 and re.fullmatch(r"[IVX]+\W*", line.text):
             line.pass_over("remark", "This is read as the number of a verse, not as a chord.")
-        elif is_under_chords and all(token.kind is not Kind.CHORD and token.text.isalpha() for token in symbols):
+        elif has_letters and re.fullmatch(r"(?:V|R|PC)[1-9]", line.text):
+            line.role, line.section, line.tokens = "section", line.text, []
+        elif (
+            before.text
+            and not after.is_sung
+            and all(token.kind is not Kind.CHORD and token.text.isalpha() for token in symbols)
+        ):
             _take_as_words(line)
             line.guess("is read as lyrics, not chords.")
 
@@ -118,7 +125,7 @@ def _pass_over_lists(lines: list[Line]) -> None:
     """Note names that only describe the song are not played, unless the sheet has no other chords."""
     listed: list[Line] = []
     is_in_list = has_begun = False
-    for _, line, after in _with_neighbours(lines):
+    for before, line, after in _with_neighbours(lines):
         is_under_way = line.is_sung or (after.is_sung and not after.has_chords and not after.has_frets)
         is_bars = bool(line.count(Kind.BARLINE))
         if line.has_frets and not (has_begun and is_under_way and line.has_chords):
@@ -129,10 +136,14 @@ def _pass_over_lists(lines: list[Line]) -> None:
             listed.append(line)
         elif line.role == "chords" and not is_bars and line.section is None and not is_under_way:
             is_above_frets = after.has_frets and not after.has_chords
-            if is_in_list or (not has_begun and (is_tuning(line.text) or is_above_frets)):
+            is_told_of = bool(line.count(Kind.REMARK)) and (
+                line.tokens[0].kind is Kind.REMARK or heads_a_list(line.text)
+            )
+            if is_in_list or (not has_begun and (is_tuning(line.text) or is_above_frets or is_told_of)):
                 listed.append(line)
         is_listed = bool(listed) and listed[-1] is line
-        is_in_list = line.heads_list or (is_in_list and (is_listed or line.role == "tablature"))
+        is_gap_under_heading = before.heads_list and line.role == "blank"
+        is_in_list = line.heads_list or (is_in_list and (is_listed or is_gap_under_heading or line.role == "tablature"))
         has_begun |= not is_listed and (line.has_chords or (line.section is not None and not line.is_label_unknown))
     numbers = {line.number for line in listed}
     has_other_chords = any(line.has_chords and line.number not in numbers for line in lines)

@@ -15,7 +15,7 @@ _FRETS = re.compile(
         [\])}]?(?![\w/])""",
     re.X,
 )
-_STROKES = re.compile(r"(?=.*(?:[Uu↑^]|↓\W*↓))(?:[DdUuXxv^↓↑]|(?i:down|up)|[-–\s|/,.&+>()*_\d])+")
+_STROKES = re.compile(r"(?=.*(?:[Uu↑^]|↓\W*↓))(?:[DdUuXxBv^↓↑]|(?i:down|up)|[-–\s|/,.&+>()*_\d])+")
 _COUNT = re.compile(r"(?=.*[&+])[\s|]*1(?:[\s|&+1-8ea]|and)+")
 _TUNINGS = ("EADGBE", "DADGBE", "DADGAD", "EbAbDbGbBbEb", "D#G#C#F#A#D#", "DGCFAD", "EADGHE", "EBGDAE")
 

@@ -7,7 +7,10 @@ from generation.music.charts.written_keys import KEY_PATTERN
 
 Setting = tuple[str, str]
 
-_KEY_WORD = r"key|tom|tono|tonality|tonalidade?|tonalit[àaé]|tonart|toonsoort|tonacja|toneart|тональность"
+_KEY_WORD = (
+    r"key|tom|ton[eo]?|tonality|tonalidade?|tonalit[àaé]|tone?art|toon(?:soort|aard)?|tonacja|tónina|hangnem"
+    r"|sävellaji|тональность|调|調|キー"
+)
 _CAPO_WORD = r"[ck]apo(?:traste|tasto|dastre?|daster)?|cejilla|каподастр"
 _SETTING = re.compile(
     rf"""\b(?:(?i:(?:in\ the\ )?key(?:\ of|\ change(?:\ to)?)?|modulate\ to)[\s:=–-]{{1,9}}|in\ (?=[A-G]))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from generation.music.charts.sections import SECTION_LETTER, SECTION_PATTERN
-from generation.music.charts.text_chordpro import DIRECTIVE, INLINE, DirectiveReader, read_inline
+from generation.music.charts.text_chordpro import INLINE, DirectiveReader, read_inline
 from generation.music.charts.text_dialects import Dialect, find_dialect
 from generation.music.charts.text_doubts import settle_doubts
 from generation.music.charts.text_fretboard import is_fingering, is_strumming, is_tablature, without_frets
@@ -27,24 +27,26 @@ NO_SECTION = "none"
 _SECTION = re.compile(rf"[#*_=(<~ -]{{0,20}}(?:repeat )?(?P<name>{SECTION_PATTERN})(?![\w'’])[*_=)>~:.-]{{0,20}}", re.I)
 _HAS_SECTION_NAME = re.compile(rf"\b{SECTION_PATTERN}\b", re.I)
 _LABEL = re.compile(r"\[(?P<bracketed>[^\[\]|]{1,60})\]:?|(?P<plain>[^|:\[\]]{1,60}):(?=[\s*\[]|$|(?<=[a-z]{2}:)[A-G])")
-_SHORT_LABEL = re.compile(r"(?:V|Vs|C|Ch|PC|B|Br|R|P|T)\.? ?[1-9][a-d]?|[A-H](?:[1-3]|['’]{1,2})?")
+_SHORT_LABEL = re.compile(r"(?:V|Vs|C|Ch|PC|B|Br|R|P|T)\.? ?[1-9][a-d]?|[VR]|[A-H](?:[1-3]|['’]{1,2})?")
 _NAMED_OUTRIGHT = re.compile(r"(?P<name>title|song|section)\s*[:=]\s*(?P<value>.*)", re.I)
 _MARKUP = re.compile(r"\[/?(?:ch|tab)\](?<!^\[tab\]$)|</?(?:b|i|u|pre|span|strong)(?: [^<>]{0,80})?>|<br ?/?>")
 _INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, 0xAD, 0x1A])
 _RULE = re.compile(r"(?=.*[-=_*~]{3})[-=_*~+|:#\s]++")
-_ROUND = re.compile(r"\(([A-G][^\s()]{0,12}(?:\([^\s()]*\))?)\)")
+_ROUND = re.compile(r"[({]([A-G][^\s(){}]{0,12}(?:\([^\s()]*\))?)[)}]")
+_CHORD_IN_A_WORD = re.compile(r"\[[A-G][^\]\s]{0,12}\][^\W\d]")
 _ADDRESS = re.compile(r"https?://|www\.|\w@\w+\.\w")
 
 
 def read_lines(text: str) -> tuple[list[Line], Dialect]:
     """Every line, blank ones too. A line that could be chords with a typo is taken as chords, and so fails."""
     lines = [
-        Line(number, written, _MARKUP.sub("", written.translate(_INVISIBLE)).strip())
-        for number, written in enumerate(text.splitlines(), start=1)
+        Line(number, written, _without_markup(written)) for number, written in enumerate(text.splitlines(), start=1)
     ]
     directives = DirectiveReader(lines)
     written = [line for line in lines if line.text]
-    open_lines = [line for line in written if not directives.read(line) and not _is_plain_to_see(line)]
+    open_lines = [
+        line for line in written if not directives.read(line) and not _is_plain_to_see(line, line is written[0])
+    ]
     _square_round_chords(open_lines)
     bodies = [_after_any_label(line.text) for line in open_lines if not _is_header(line.text)]
     dialect = find_dialect(text, bodies)
@@ -57,9 +59,17 @@ def read_lines(text: str) -> tuple[list[Line], Dialect]:
     return lines, dialect
 
 
-def _is_plain_to_see(line: Line) -> bool:
+def _without_markup(text: str) -> str:
+    if re.search(r"\[/ch\][^\W\d]", text):
+        text = text.replace("[ch]", "[").replace("[/ch]", "]")
+    return _MARKUP.sub("", text.translate(_INVISIBLE)).strip()
+
+
+def _is_plain_to_see(line: Line, is_first: bool) -> bool:
     """Reads the lines that mean the same on any sheet."""
     text = line.text
+    if _CHORD_IN_A_WORD.search(text) and not is_first and not text.startswith("Section:"):
+        return False
     if named := _NAMED_OUTRIGHT.fullmatch(text):
         if named["name"].lower() == "section":
             line.role, line.section = "section", "" if named["value"] == NO_SECTION else named["value"]
@@ -134,6 +144,7 @@ class _LineReader:
         self.dialect = dialect
         self.is_inline = is_inline
         self.is_only_line = is_only_line
+        self.is_under_way = False
 
     def read(self, line: Line, is_first: bool) -> None:
         text = line.text
@@ -143,8 +154,13 @@ class _LineReader:
             line.pass_over("remark", "A comment is passed over.")
             if is_first and text.startswith("# ") and not self.is_inline:
                 line.role, line.settings, line.remarks = "header", [("heading", text[2:])], []
-        elif not self._read_header(line):
+        elif self._is_sung(text) or not self._read_header(line):
             self._read_body(line, self._take_label(line, text))
+            self.is_under_way |= line.is_sung and line.has_chords
+
+    def _is_sung(self, text: str) -> bool:
+        """Once the song has begun, a line with chords among its words is sung, however it starts."""
+        return self.is_under_way and _has_inline_chords(text) and not is_setting_label(_label_of(text)[0])
 
     def _is_comment(self, text: str) -> bool:
         if text.startswith("#"):
@@ -159,14 +175,19 @@ class _LineReader:
             line.role, line.settings = "header", settings
         elif settings and _is_chords(self.dialect.respell(rest)) and not re.search(r"[/\[(]", line.text):
             return False
-        elif _is_header(line.text) or re.match(r"(?i)(?:\w+ )?tuning\b|key ?=", line.text):
+        elif _is_header(line.text) or re.match(r"(?i)(?:\w+ )?tuning\b[^\[]*$|key ?=", line.text):
             line.role, line.settings = "header", field_settings(line.text)
             if not line.settings:
                 line.remarks.append("This is about the song, and is passed over.")
             if not is_setting_label(label):
                 line.tokens = tokenize(self.dialect.respell(value))  # played if the sheet has no other chords
                 line.heads_list = heads_a_list(label or line.text) and not line.has_chords
-        elif heads_a_list(line.text) and len(line.text.split()) <= 2 and Kind.CHORD not in _symbol_kinds(line.text):
+        elif (
+            heads_a_list(line.text)
+            and "[" not in line.text
+            and len(line.text.split()) <= 2
+            and Kind.CHORD not in _symbol_kinds(line.text)
+        ):
             line.role, line.heads_list = "header", True
         return line.role == "header"
 
@@ -192,7 +213,7 @@ class _LineReader:
             return text
         count = re.search(TIMES_PATTERN, label)
         line.section = re.sub(r"(?i)^repeat ", "", label[: count.start()].strip(" (-") if count else label)
-        line.is_label_unknown = not is_bracketed and not _HAS_SECTION_NAME.search(label) and not is_letter
+        line.is_label_unknown = not (is_bracketed or _HAS_SECTION_NAME.search(label) or _SHORT_LABEL.fullmatch(label))
         return f"{rest} {count[0]}" if count else rest
 
     def _is_chord_not_label(self, label: str, is_bracketed: bool, rest: str) -> bool:
@@ -216,9 +237,9 @@ class _LineReader:
                 line.settings, text = line.settings + settings, rest
             else:
                 line.settings += [setting for setting in settings if setting[0] != "key"] * ("capo" in dict(settings))
-        text = self.dialect.respell(DIRECTIVE.sub(" ", text) if text.count("{") == 1 else text)
+        text = self.dialect.respell(text)
         if INLINE.search(text) and (self.is_inline or _has_inline_chords(text)):
-            read_inline(line, text)
+            read_inline(line, re.sub(r"\{[^{}]*\}", " ", text))
         else:
             if not self.is_only_line and is_fingering(text):
                 line.has_frets = True

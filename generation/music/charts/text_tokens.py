@@ -71,8 +71,9 @@ _BEAT_MARKS = re.compile(r"(?<![/.])(?:/{2,16}|\.{2,16}$)")
 _AFTER_A_CHORD = re.compile(r"(?<=.)(?:\([^()]*\)|[x×][0-9]{1,2})$")
 _HAS_TONE = re.compile(r"^\((?:[b#+-]?\d\d?(?![\dx×]| ?[bt])|add|sus|maj|no)")  # such brackets belong to the symbol
 _SPELLED_OUT = re.compile(r"(?=.*[J-MO-UW-Z])(?:[A-Z]-){2,}[A-Z]\W*")
-_STRUM_MARKS = ".*~!'’?_"
+_STRUM_MARKS = re.compile(r"(?<=.)(?:_|[^\w()\[\]°+#♭♯△∆^/%\ufffd-]){1,20}$")
 _ENGLISH = re.compile(r"[Aa]m?|em?|[Ii]|[A-Ga-g]o|Ami|ami|dim|Dom|dom")
+_NAME = re.compile(r"[AE]m[mb][aeiy][a-z]*")  # Emma would else be E minor, major
 _MISTYPED = re.compile(
     r"""(?![A-H](?!m|b[m\d#/(]|su|add|aug|di)[a-z]*[aeiou][a-z]+[\d/(])  # "Coro2" and "Bass/Drums" are words
         [A-H][b#♭♯]?[^\W\d]{0,5}[\d#♯♭/(+°ø\ufffd].*  # starts like a chord, and has signs that words lack
@@ -130,7 +131,7 @@ def _word_tokens(word: str) -> tuple[Token, ...]:
         tokens = _tokens(after[0])
         if not any(token.kind in (Kind.WORD, Kind.MISTYPED) for token in tokens) and not _HAS_TONE.search(after[0]):
             return (*_word_tokens(word[: after.start()]), *tokens)
-    parts = [part if is_chord(part) else part.rstrip(_STRUM_MARKS) or part for part in _JOINING_DASH.split(word)]
+    parts = [part if is_chord(part) else _STRUM_MARKS.sub("", part) for part in _JOINING_DASH.split(word)]
     tokens = tuple(Token(_kind(part), part) for part in parts)
     count = sum(token.kind in (Kind.CHORD, Kind.MISTYPED) and token.text[:1].isupper() for token in tokens)
     is_chords = 2 * count >= len(tokens) or all(token.kind is not Kind.WORD for token in tokens)
@@ -147,6 +148,8 @@ def is_chord(word: str) -> bool:
 
 
 def _kind(word: str) -> Kind:
+    if _NAME.fullmatch(word):
+        return Kind.WORD
     if is_chord(word):
         return Kind.CHORD_OR_WORD if _ENGLISH.fullmatch(word) else Kind.CHORD
     return Kind.MISTYPED if _MISTYPED.fullmatch(word) or re.match(r"[A-G][b#]?:\w", word) else Kind.WORD
