@@ -26,15 +26,13 @@ from generation.music.charts.xml_files import unpack_mxl
 from generation.music.errors import MusicError, quoted
 from generation.music.keys import Key
 from generation.music.progression import Progression
+from generation.music.recordings import refuse_recording
 
 CHART_SUFFIXES = (
     *(".txt", ".md", ".cho", ".chopro", ".chordpro", ".crd", ".pro", ".onsong"),
     *(".musicxml", ".xml", ".mxl", ".html", ".htm", ".lab", ".jams"),
 )
 _ZIP = b"PK\x03\x04"
-_AUDIO = re.compile(
-    rb"ID3[\2-\4]|fLaC|OggS|caff\0|RIFF....WAVE|FORM....AIF|....ftyp(?!hei|avi)|\xff[\xf1-\xf3\xf9-\xfb]|0&\xb2u", re.S
-)
 _XML = re.compile(r"<(?:\?xml|!--|!DOCTYPE score|score-)")
 _JSON = re.compile(r'\{\s*"|[\[{][^{]*\{.*"annotations"\s*:', re.S)
 _BEFORE_A_TITLE = re.compile(
@@ -62,11 +60,7 @@ def interpret_chart(text: str, key: Key | None = None, budget: Budget = UPLOAD) 
 def read_chart_file(name: str, data: bytes) -> Chart:
     """An uploaded chart. The name serves only as the title of a chart that has none."""
     check_limit(len(data), MAX_FILE_BYTES, "bytes")
-    if _AUDIO.match(data):
-        raise MusicError(
-            "This is an audio recording, and Chordsite does not listen to audio. It reads MIDI files, and charts as "
-            "text, ChordPro, OnSong, MusicXML, iReal Pro, lab or JAMS."
-        )
+    refuse_recording(data)
     if data.startswith(_ZIP):
         progression, notes = read_musicxml(unpack_mxl(data))
     else:
