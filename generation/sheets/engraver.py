@@ -1,7 +1,6 @@
-"""The child process that engraves: a `SheetOrder` on standard input, and a `Sheet` on standard output."""
+"""Engraves a sheet with Verovio. The web process has this done by a child, and never imports it."""
 
 import re
-import sys
 from collections.abc import Sequence
 from itertools import pairwise
 from xml.etree.ElementTree import Element, fromstring
@@ -15,7 +14,7 @@ from generation.music.symbols import to_symbol
 from generation.sheets.folding import PrintedBar, fold
 from generation.sheets.lines import WIDTHS, line_starts
 from generation.sheets.mei import to_mei
-from generation.sheets.orders import Drawn, Sheet, SheetOptions, SheetOrder
+from generation.sheets.orders import Drawn, Sheet, SheetOptions
 from generation.sheets.parts import part_for
 
 _SHORTEST_REST = 0.3  # beats
@@ -41,6 +40,10 @@ _SETTINGS = {
 }
 # Verovio leaves room for Times, and the site's typeface is wider. The music font's accidentals are too small to read.
 _TEXT_SCALE, _SIGN_SCALE = 0.86, 1.2
+
+
+def sheet_json(progression: Progression, options: SheetOptions) -> bytes:
+    return msgspec.json.encode(engrave(progression, options))
 
 
 def engrave(progression: Progression, options: SheetOptions) -> Sheet:
@@ -96,12 +99,3 @@ def _drawn(element: Element) -> Drawn:
     if tag == "tspan" and not len(element):
         children = [element.text or ""]
     return Drawn(tag, attributes, children)
-
-
-def main() -> None:
-    order = msgspec.json.decode(sys.stdin.buffer.read(), type=SheetOrder)
-    sys.stdout.buffer.write(msgspec.json.encode(engrave(Progression.from_dict(order.progression), order.options)))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,31 +1,20 @@
 """Has a sheet engraved by a process of its own, since Verovio would hold up every other request, and keeps it."""
 
 import gzip
-import os
-import subprocess
-import sys
-import threading
 from functools import lru_cache
-from pathlib import Path
 
-import msgspec
-
-from generation.core.limits import LimitExceeded
 from generation.music.errors import MusicError
+from generation.music.export.apart import order_for, write_apart
 from generation.music.progression import Progression
-from generation.sheets.orders import MOST_BARS, MOST_CHORDS, MOST_NOTES, SheetOptions, SheetOrder
+from generation.sheets.orders import MOST_BARS, MOST_CHORDS, MOST_NOTES, SheetOptions
 
-AT_ONCE = 2
 _KEPT = 200  # sheets. Most take 10 kB, and the largest 300 kB
-_PATIENCE_SECONDS = 20
-
-_room = threading.Semaphore(AT_ONCE)
 
 
 def packed_sheet(progression: Progression, options: SheetOptions) -> bytes:
     """A `Sheet` as gzipped JSON. It is kept by its music, so an edit makes a new one and none goes stale."""
     check_size(progression)
-    return _engraved(msgspec.json.encode(SheetOrder(progression.to_dict(), options)))
+    return _engraved(order_for(progression, options))
 
 
 def check_size(progression: Progression) -> None:
@@ -46,14 +35,4 @@ def check_size(progression: Progression) -> None:
 
 @lru_cache(maxsize=_KEPT)
 def _engraved(order: bytes) -> bytes:
-    if not _room.acquire(timeout=_PATIENCE_SECONDS):
-        raise LimitExceeded("Many lead sheets are being written just now. Try again in a moment.")
-    try:
-        command = [sys.executable, "-P", "-m", f"{__package__}.engraver"]
-        environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
-        done = subprocess.run(
-            command, input=order, stdout=subprocess.PIPE, env=environment, timeout=_PATIENCE_SECONDS, check=True
-        )
-    finally:
-        _room.release()
-    return gzip.compress(done.stdout, compresslevel=4)
+    return gzip.compress(write_apart("generation.sheets.engraver:sheet_json", order), compresslevel=4)

@@ -1,6 +1,6 @@
 """What can be asked of the engraver, and what it answers."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -16,11 +16,6 @@ class SheetOptions(Struct, frozen=True):
     figures: Literal["none", "numerals", "nashville"] = "none"
     repeats: Literal["signs", "written"] = "signs"
     width: Literal["page", "tablet", "phone"] = "page"
-
-
-class SheetOrder(Struct):
-    progression: dict[str, Any]
-    options: SheetOptions
 
 
 class Drawn(Struct, array_like=True):

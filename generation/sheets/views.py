@@ -15,6 +15,7 @@ from generation.core.sound import package_folder
 from generation.core.sources import find_source
 from generation.core.views import refusal
 from generation.music.errors import MusicError
+from generation.music.export.apart import BusyError
 from generation.music.keys import Key
 from generation.music.progression import Progression
 from generation.sheets.engraving import check_size, packed_sheet
@@ -62,7 +63,7 @@ def _music(request: HttpRequest) -> Progression:
 
 
 def _status(error: MusicError) -> int:
-    return 429 if isinstance(error, limits.LimitExceeded) else 400
+    return 429 if isinstance(error, limits.LimitExceeded | BusyError) else 400
 
 
 @cache

@@ -13,6 +13,7 @@ from generation.music.arrangement import Arrangement
 from generation.music.charts import read_chart, read_chart_file, split_playlist
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
+from generation.music.export.formats import FORMATS
 from generation.music.export.midi import to_midi
 from generation.music.export.musicxml import to_musicxml
 from generation.music.export.text import to_text
@@ -152,3 +153,8 @@ def test_music21_finds_the_same_melody_in_whole_bars(seed):
         start, held, _ = notes.pop() if each.tie and each.tie.type != "start" else (each.offset, 0, None)
         notes.append((float(start), float(held + each.quarterLength), each.pitch.midi))
     np.testing.assert_allclose(notes, song.melody, atol=1e-6)
+
+
+def test_a_long_score_is_written_the_same_by_a_process_of_its_own():
+    song = read_chart("Key: Eb\n|: Eb | Cm7 F7/A | Abmaj7 | Bb7sus4 :| x100")
+    assert FORMATS["musicxml"].write(song, BAND, SOUNDFONT) == to_musicxml(song, BAND)

@@ -142,7 +142,7 @@ def test_a_sheet_is_engraved_once_for_its_music(client_for, monkeypatch):
     address, client = reverse("sheet_engraved"), client_for(None)
     sheet = client.get(address, {"chords": AABA, "in_key": "Eb major"}).json()
     assert sheet["readings"][0] == "A, repeat from here, Eb | Cm | Fm | Bb"
-    monkeypatch.setattr(engraving, "subprocess", None)
+    monkeypatch.setattr(engraving, "write_apart", None)
     assert client.get(address, {"chords": AABA, "in_key": "Eb major", "part": "concert"}).json() == sheet
 
 

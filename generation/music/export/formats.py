@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 from ..arrangement import Arrangement
 from ..progression import Progression
+from .apart import order_for, write_apart
 from .midi import to_midi
 from .musicxml import to_musicxml
 from .text import to_text
 from .wav import to_wav
+
+_QUICKLY_WRITTEN = 800  # bars, chords and pairs of notes, which take about a tenth of a second
 
 
 class Format(NamedTuple):
@@ -20,13 +23,15 @@ class Format(NamedTuple):
     write: Callable[[Progression, Arrangement, Path], bytes]
 
 
+def _musicxml(music: Progression, arrangement: Arrangement, _: Path) -> bytes:
+    if len(music.bar_lines) + len(music.spans) + len(music.melody) // 2 <= _QUICKLY_WRITTEN:
+        return to_musicxml(music, arrangement)
+    return write_apart(f"{to_musicxml.__module__}:to_musicxml", order_for(music, arrangement))
+
+
 FORMATS = {
     "mid": Format("MIDI", "audio/midi", lambda music, arrangement, _: to_midi(music, arrangement)),
     "wav": Format("WAV", "audio/wav", to_wav),
-    "musicxml": Format(
-        "MusicXML",
-        "application/vnd.recordare.musicxml+xml",
-        lambda music, arrangement, _: to_musicxml(music, arrangement),
-    ),
+    "musicxml": Format("MusicXML", "application/vnd.recordare.musicxml+xml", _musicxml),
     "txt": Format("Text chart", "text/plain; charset=utf-8", lambda music, *_: to_text(music).encode()),
 }

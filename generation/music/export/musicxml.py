@@ -17,8 +17,6 @@ from ..voicing import Voicing
 from .notation import StaffBar, StaffNote, staff_bars
 from .rhythm import TICKS, BarRhythm
 
-MOST_VOICED_CHORDS = 600  # a longer piece is written as a lead sheet alone, which takes a tenth of the time
-
 _TYPES = {1: "whole", 2: "half", 4: "quarter", 8: "eighth", 16: "16th", 32: "32nd"}
 _ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -30,11 +28,11 @@ def to_musicxml(progression: Progression, arrangement: Arrangement) -> bytes:
     _add(_add(_add(root, "identification"), "encoding"), "software", SOFTWARE)
     _add(root, "part-list")
     bars = staff_bars(progression)
-    has_piano = bool(progression.chords) and len(progression.spans) <= MOST_VOICED_CHORDS
+    has_piano = bool(progression.chords)
     has_lead = bool(progression.melody) or not has_piano
     if has_lead:
         for measure, bar in _part(root, "Melody", bars, ("G",), progression.tempo):
-            _lead(measure, bar, has_chords=bool(progression.chords))
+            _lead(measure, bar, has_chords=has_piano)
     if has_piano:
         voicings = arrangement.voicings(progression)
         for measure, bar in _part(root, "Piano", bars, ("G", "F"), None if has_lead else progression.tempo):
