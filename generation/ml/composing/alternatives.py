@@ -63,11 +63,12 @@ def alternatives(
 
 def _around(session: Session, index: int) -> tuple[Writer, Ints, list[int], Ints, int]:
     """The writer for a span, the rows before it, its class unless it is a rest, the rows after it, and its end."""
-    draft, music = session.draft, session.draft.progression
+    outline = session.outline
+    draft, music = outline.draft, outline.draft.progression
     bar = bisect_right(music.bar_lines, music.starts[index] + BEAT_TOLERANCE) - 1
     writer, chord = session.writer(bar), music.spans[index].chord
     places = np.interp(music.starts[index : index + 2], music.bar_lines, np.arange(len(music.bar_lines)))
-    start, stop = (session.time(0) + round(place * session.bar) for place in places)
+    start, stop = (outline.time(0) + round(place * outline.bar) for place in places)
 
     # With the spans on its other side silenced, whole bars give the rows before it and after it.
     def silenced(spans: range) -> list[DraftBar]:
@@ -75,12 +76,12 @@ def _around(session: Session, index: int) -> tuple[Writer, Ints, list[int], Ints
             draft.with_slots(s._replace(chord=None) if n in spans else s for n, s in enumerate(draft.slots()))
         )
 
-    before = session.rows_before(silenced(range(index, len(music.spans))), bar + 1, writer.key)
+    before = outline.rows_before(silenced(range(index, len(music.spans))), bar + 1, writer.key)
     before[-1, END] = start
     before[1:, LENGTH] = np.diff(before[:, END]).clip(1, MAX_LENGTH) - 1
-    last = min(int(places[1]), len(session.bars))
-    following = [*silenced(range(index + 1))[last:], *(session.bars if session.brief.ending == "loop" else ())]
-    after = session.rows(following[:PHRASE_BARS], last, writer.key, moved=False)
+    last = min(int(places[1]), len(outline.bars))
+    following = [*silenced(range(index + 1))[last:], *(outline.bars if outline.brief.ending == "loop" else ())]
+    after = outline.rows(following[:PHRASE_BARS], last, writer.key, moved=False)
     after[0, END] = stop
     after[1:, LENGTH] = np.diff(after[:, END]).clip(1, MAX_LENGTH) - 1
     current = [encode_chord(chord, writer.key.tonic.pitch_class)[CHORD_CLASS]] if chord else []

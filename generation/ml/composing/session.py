@@ -1,25 +1,22 @@
 """Writing the bars of several takes that have one shape: the same bars, keys and sections."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
 from itertools import groupby, pairwise, takewhile
 
 import numpy as np
 from numpy.random import Generator
 
 from generation.music.briefs import Brief
-from generation.music.characters import GENRES, PLAIN
-from generation.music.draft_bars import Block, DraftBar, bars_of, blocks_of
+from generation.music.draft_bars import DraftBar
 from generation.music.drafts import Draft
 from generation.music.habits import Way
 from generation.music.keys import Key
 from generation.music.progression import Progression
-from generation.music.prompts import LEVELS, SONG_END, Prompt, role_of
+from generation.music.prompts import LEVELS, role_of
 from generation.music.repeats import linked_bars, originals
 
 from ..adapters import Adapter
-from ..encoding import BASS, CHORD_CLASS, LENGTH, Conditioning, Ints, PlannedSection, bar_eighths, encode_chord
+from ..encoding import BASS, CHORD_CLASS, LENGTH, Ints, encode_chord
 from ..styles.files import STRENGTHS
 from ..transformer import ChordTransformer
 from ..weights import base_model
@@ -27,16 +24,15 @@ from .candidates import SHORT_BARS, write_candidates
 from .critic import choose
 from .form import FAMILY_NAMES, PHRASE_BARS, ROOTS, is_blues
 from .leanings import leanings
+from .outline import Outline
 from .pacing import A_STYLES_PACE
 from .palette import palette
 from .passages import CHORDS_JUDGED_AFTER, Candidate, Passage, Surroundings
-from .rows import filled_bars, last_rows, rows_of
+from .rows import filled_bars, last_rows
 from .writer import Writer
 
 # The critic chooses afresh for each passage of about this many bars.
 _PASSAGE_BARS = 16
-_CONTEXT_BARS = 32
-_CONTEXT_CHORDS = 40
 _CANDIDATES_A_TAKE = 6
 _CANDIDATES_FOR_A_TURN = 4
 _FEWEST_CANDIDATES = 12
@@ -56,38 +52,28 @@ class Session:
         style: Adapter | None = None,
         model: ChordTransformer | None = None,
     ) -> None:
-        self.brief, self.draft, self.model = brief, draft, model or base_model()
-        self.bars, self.blocks = bars_of(draft), blocks_of(draft.progression)
-        self.bar = bar_eighths(draft.progression.meter)
-        self.character = GENRES.get(brief.genre, PLAIN)
+        self.outline = Outline(brief, draft, piece, style and style.habits)
+        self.model = model or base_model()
         self.rng: Generator = np.random.default_rng(brief.seed)
         self.style = style and style._replace(strength=STRENGTHS[brief.strength])
-        self.habits = style and style.habits
-        self.lead_in = bars_of(Draft(piece, draft.arrangement))[-_PASSAGE_BARS:] if piece else []
-        # The take starts a phrase, wherever the piece stopped.
-        self.first_time = -(-len(self.lead_in) // PHRASE_BARS) * PHRASE_BARS * self.bar
-        self.openings = {self.time(block.bars.start) for block in self.blocks}
-        self._block_of = {bar: block for block in self.blocks for bar in block.bars}
-        self._original = originals(self.blocks)
+        self._original = originals(self.outline.blocks)
         self._written: dict[int, list[Ints]] = {}  # by a passage's first bar, what other takes have had there
-
-    def time(self, bar: int) -> int:
-        return self.first_time + bar * self.bar
 
     def write(self, free: Container[int], count: int = 1) -> list[list[DraftBar]]:
         """`count` takes with the free bars written. A bar is written once, for all that are linked to it."""
+        outline = self.outline
         groups = {
             group[0]: group
-            for group in linked_bars(self.bars, self.blocks, turns_apart=True)
+            for group in linked_bars(outline.bars, outline.blocks, turns_apart=True)
             if all(bar in free for bar in group)
         }
         pending = {bar for group in groups.values() for bar in group}
-        takes = [list(self.bars) for _ in range(count)]
+        takes = [list(outline.bars) for _ in range(count)]
         # Whether each take's sections repeat within themselves. Of several takes, about the genre's share do.
-        draws = self.rng.random((len(self.blocks), 1)) + self.rng.permuted(
-            np.tile(np.arange(count) / count, (len(self.blocks), 1)), axis=1
+        draws = self.rng.random((len(outline.blocks), 1)) + self.rng.permuted(
+            np.tile(np.arange(count) / count, (len(outline.blocks), 1)), axis=1
         )
-        repeating = (draws % 1 < self.character.repeats).T.tolist()
+        repeating = (draws % 1 < outline.character.repeats).T.tolist()
         for bars in list(self._passages(groups)):
             for take, written in zip(takes, self._fill(takes, bars, pending, repeating), strict=True):
                 for bar, new in zip(bars, written, strict=True):
@@ -98,11 +84,12 @@ class Session:
 
     def writer(self, bar: int, repeating: Sequence[bool] = ()) -> Writer:
         """For the key and section of this bar."""
-        key, brief, complexity = self.bars[bar].key, self.brief, self.draft.arrangement.complexity
-        leads = bool(self.habits and self.habits.leads and complexity == self.habits.complexity)
+        outline = self.outline
+        key, brief, complexity = outline.bars[bar].key, outline.brief, outline.draft.arrangement.complexity
+        leads = bool(outline.habits and outline.habits.leads and complexity == outline.habits.complexity)
         return Writer(
             model=self.model,
-            conditioning=self.conditioning(bar, repeating),
+            conditioning=outline.conditioning(bar, repeating),
             palette=palette(key.minor, complexity, key.modal),
             rng=self.rng,
             adventure=brief.adventure / 100,
@@ -112,72 +99,10 @@ class Session:
             style_leads=leads,
         )
 
-    def conditioning(self, bar: int, repeating: Sequence[bool] = ()) -> Conditioning:
-        """`repeating` says for each block whether it is to repeat within itself."""
-        key, block = self.bars[bar].key, self._block_of[bar]
-        prompts = [
-            replace(prompt, repetition="repeating") if repeats and self._lag(each) == len(each.bars) // 2 else prompt
-            for each, prompt, repeats in zip(
-                self.blocks, self._prompts, [*repeating, *[False] * len(self.blocks)], strict=False
-            )
-        ]
-        prompt = replace(prompts[self.blocks.index(block)], key=key, mode=key.mode if key.modal else None)
-        excerpt = bool(self.lead_in) or bar > _CONTEXT_BARS
-        if len(self.blocks) == 1 and not block.name and not self.lead_in:
-            return Conditioning(prompt, timed=True, excerpt=excerpt)
-        plan = tuple(
-            PlannedSection(self.time(each.bars.start), self.time(each.bars.stop), told)
-            for each, told in zip(self.blocks, prompts, strict=True)
-        )
-        return Conditioning(prompt, timed=True, excerpt=excerpt, plan=plan)
-
-    def rows(self, bars: Sequence[DraftBar], first: int, key: Key, moved: bool = True) -> Ints:
-        """For bars that begin at bar number `first`."""
-        return rows_of(bars, key, self.time(first), self.bar, self.openings, moved)
-
-    def rows_before(self, take: Sequence[DraftBar], bar: int, key: Key) -> Ints:
-        heard = [*self.lead_in, *take[:bar]][-_CONTEXT_BARS:]
-        rows = self.rows(heard, bar - len(heard), key)
-        return last_rows(rows, min(len(rows) - 1, _CONTEXT_CHORDS))
-
-    @cached_property
-    def _prompts(self) -> list[Prompt]:
-        prompts = []
-        for block in self.blocks:
-            asked = self.brief.prompt_for(self.draft.arrangement, self.bars[block.bars.start].key)
-            last, role, energy = block is self.blocks[-1], role_of(block.name), self._energy(block.bars.start)
-            prompts.append(
-                replace(
-                    asked,
-                    measures=len(block.bars),
-                    section=role,
-                    next_section=SONG_END if last and role and asked.ending == "resolve" else None,
-                    ending=asked.ending if last else None,
-                    # Medium means as the genre usually has it, which is most often not the middle of the scale.
-                    energy=energy if energy != "medium" or self._own_pace(energy) else None,
-                    complexity=asked.complexity if asked.complexity != "medium" or self.habits else None,
-                )
-            )
-        return prompts
-
-    def _energy(self, bar: int) -> str:
-        """What sets the pace of the chords. A chorus that the band lifts by its role keeps the song's pace."""
-        return self.bars[bar].energy or self.draft.arrangement.energy
-
-    def _own_pace(self, energy: str) -> float | None:
-        return self.habits.chords_a_bar if self.habits and self.habits.leads and energy == self.habits.energy else None
-
-    def _lag(self, block: Block) -> int:
-        """The bars after which the block would repeat itself."""
-        bars = len(block.bars)
-        if bars < 2 * PHRASE_BARS or bars % PHRASE_BARS or is_blues(self.brief.genre, block):
-            return 0
-        return self.character.loop_bars or (2 * PHRASE_BARS if bars >= _PASSAGE_BARS else PHRASE_BARS)
-
     def _passages(self, free: Container[int]) -> Iterator[range]:
         """Runs of free bars, each in one section and one key. A last one too short for a cadence joins another."""
-        for block in self.blocks:
-            for (is_free, _), run in groupby(block.bars, lambda bar: (bar in free, self.bars[bar].key)):
+        for block in self.outline.blocks:
+            for (is_free, _), run in groupby(block.bars, lambda bar: (bar in free, self.outline.bars[bar].key)):
                 if is_free:
                     bars = list(run)
                     starts = bars[: max(1, len(bars) - PHRASE_BARS + 1) : _PASSAGE_BARS]
@@ -186,6 +111,7 @@ class Session:
     def _fill(
         self, takes: list[list[DraftBar]], bars: range, pending: Container[int], repeating: list[list[bool]]
     ) -> Iterator[list[DraftBar]]:
+        outline = self.outline
         passage, writer = self._passage(bars), self.writer(bars.start)
         around = [
             self._surroundings(take, bars, pending, repeats) for take, repeats in zip(takes, repeating, strict=True)
@@ -195,7 +121,7 @@ class Session:
         around = [each._replace(before=last_rows(each.before, reach)) for each in around]
         if around[0].guide is not None:
             count = _CANDIDATES_FOR_A_TURN * (1 if len(takes) > 1 else 2)
-        elif len(takes) == 1 and bars.stop in self.draft.locked:
+        elif len(takes) == 1 and bars.stop in outline.draft.locked:
             count = _CANDIDATES_BEFORE_A_LOCK
         else:
             count = max(_CANDIDATES_A_TAKE, _FEWEST_CANDIDATES // len(takes))
@@ -205,77 +131,84 @@ class Session:
         for each, candidates in zip(around, write_candidates(writer, passage, around, count), strict=True):
             chosen = choose(candidates, passage, each, writer, others)
             rows = _finished(chosen, passage, each, writer)
-            yield filled_bars(self.bars[bars.start : bars.stop], rows, chosen.styled.tolist(), passage.start, self.bar)
+            yield filled_bars(
+                outline.bars[bars.start : bars.stop], rows, chosen.styled.tolist(), passage.start, outline.bar
+            )
 
     def _passage(self, bars: range) -> Passage:
-        block, energy = self._block_of[bars.start], self._energy(bars.start)
-        blues, chords_a_bar = is_blues(self.brief.genre, block), self._own_pace(energy)
-        pickup = block.bars.start == 0 and self.bars[0].beats < self.draft.progression.meter.quarters
+        outline = self.outline
+        block, energy = outline.block_of[bars.start], outline.energy(bars.start)
+        blues, chords_a_bar = is_blues(outline.brief.genre, block), outline.own_pace(energy)
+        pickup = block.bars.start == 0 and outline.bars[0].beats < outline.draft.progression.meter.quarters
         return Passage(
-            start=self.time(bars.start),
-            stop=self.time(bars.stop),
-            opening=self.time(block.bars.start + pickup),
-            bar=self.bar,
-            ending=self.brief.ending if bars.stop == len(self.bars) else None,
+            start=outline.time(bars.start),
+            stop=outline.time(bars.stop),
+            opening=outline.time(block.bars.start + pickup),
+            bar=outline.bar,
+            ending=outline.brief.ending if bars.stop == len(outline.bars) else None,
             opens_take=bars.start == 0,
             closes_section=bars.stop == block.bars.stop,
             # The form of a blues needs its long chords, so it moves at the next pace down.
             pace=A_STYLES_PACE if chords_a_bar else LEVELS[max(0, LEVELS.index(energy) - blues)],
             blues=blues,
-            character=self.character,
+            character=outline.character,
             chords_a_bar=chords_a_bar,
         )
 
     def _surroundings(
         self, take: list[DraftBar], bars: range, pending: Container[int], repeating: list[bool]
     ) -> Surroundings:
-        block, key, ends = self._block_of[bars.start], self.bars[bars.start].key, bars.stop == len(take)
+        outline = self.outline
+        block, key, ends = outline.block_of[bars.start], outline.bars[bars.start].key, bars.stop == len(take)
         following = (
-            range(CHORDS_JUDGED_AFTER if self.brief.ending == "loop" else 0) if ends else range(bars.stop, len(take))
+            range(CHORDS_JUDGED_AFTER if outline.brief.ending == "loop" else 0) if ends else range(bars.stop, len(take))
         )
         fixed = takewhile(lambda bar: bar < len(take) and bar not in pending, following[:PHRASE_BARS])
         sources = [self._original[bar] for bar in bars]
-        guide = self.rows([take[bar] for bar in sources], bars.start, key) if max(sources) < block.bars.start else None
-        old = self.rows(take[bars.start : bars.stop], bars.start, key)
-        fresh = bars.start == 0 and not self.lead_in
-        closes = ends and self.habits and self.brief.ending == self.habits.ending
-        opens_with = self._habit(self.habits.openings, key) if fresh and self.habits else None
+        guide = (
+            outline.rows([take[bar] for bar in sources], bars.start, key) if max(sources) < block.bars.start else None
+        )
+        old = outline.rows(take[bars.start : bars.stop], bars.start, key)
+        fresh = bars.start == 0 and not outline.lead_in
+        closes = ends and outline.habits and outline.brief.ending == outline.habits.ending
+        opens_with = self._habit(outline.habits.openings, key) if fresh and outline.habits else None
         return Surroundings(
-            conditioning=self.conditioning(bars.start, repeating),
-            before=self.rows_before(take, bars.start, key),
-            after=self.rows([take[bar] for bar in fixed], bars.stop, key, moved=False)[1:],
-            lag=self._lag(block) * self.bar * (repeating[self.blocks.index(block)] and guide is None),
+            conditioning=outline.conditioning(bars.start, repeating),
+            before=outline.rows_before(take, bars.start, key),
+            after=outline.rows([take[bar] for bar in fixed], bars.stop, key, moved=False)[1:],
+            lag=outline.lag(block) * outline.bar * (repeating[outline.blocks.index(block)] and guide is None),
             guide=guide if guide is not None and len(guide) > 1 else None,
             # The last bars of a repeat may well stay as they were, unless they are all that was asked for.
-            old=old if len(old) > 1 and (guide is None or bars.start - 1 in self.draft.locked) else None,
+            old=old if len(old) > 1 and (guide is None or bars.start - 1 in outline.draft.locked) else None,
             rivals=tuple(self._rivals(take, bars, pending)) if guide is None else (),
             opens_with=None if opens_with is None else opens_with[0],
-            closes_with=self._habit(self.habits.closings, key) if closes and self.habits else None,
+            closes_with=self._habit(outline.habits.closings, key) if closes and outline.habits else None,
         )
 
     def _rivals(self, take: list[DraftBar], bars: range, pending: Container[int]) -> Iterator[Ints]:
         """What a section should not merely repeat: the other sections, and the end of a piece that it follows."""
-        block, key = self._block_of[bars.start], self.bars[bars.start].key
+        outline = self.outline
+        block, key = outline.block_of[bars.start], outline.bars[bars.start].key
         if (
             bars.start != block.bars.start
             or role_of(block.name) in _BORROWING_ROLES
-            or is_blues(self.brief.genre, block)
+            or is_blues(outline.brief.genre, block)
         ):
             return
-        heard = [self.lead_in[-len(bars) :]] if bars.start == 0 else []
+        heard = [outline.lead_in[-len(bars) :]] if bars.start == 0 else []
         heard += [
             take[other.bars.start : other.bars.stop]
-            for other in self.blocks
+            for other in outline.blocks
             if other.family != block.family
             and self._original[other.bars.start] == other.bars.start
             and other.bars.start not in pending
             and role_of(other.name) not in _BORROWING_ROLES
         ]
-        yield from (rows for each in heard if len(rows := self.rows(each[:_PASSAGE_BARS], bars.start, key)) > 1)
+        yield from (rows for each in heard if len(rows := outline.rows(each[:_PASSAGE_BARS], bars.start, key)) > 1)
 
     def _habit(self, ways: Sequence[Way], key: Key) -> Ints | None:
         """[chords, fields] one of a style's ways to open or close, drawn by its share, where the style leads."""
-        if not self.writer(0).style_leads or key.modal or self.brief.threshold is not None:
+        if not self.writer(0).style_leads or key.modal or self.outline.brief.threshold is not None:
             return None
         left = self.rng.random()
         for way in ways:

@@ -69,6 +69,6 @@ def free_bars(draft: Draft, place: int | None = None) -> frozenset[int]:
 
 def _takes(session: Session, free: Container[int]) -> list[Draft]:
     takes: list[Draft] = []
-    while wanted := min(_TAKES_AT_ONCE, session.brief.takes - len(takes)):
-        takes += (with_chords(session.draft, bars) for bars in session.write(free, wanted))
+    while wanted := min(_TAKES_AT_ONCE, session.outline.brief.takes - len(takes)):
+        takes += (with_chords(session.outline.draft, bars) for bars in session.write(free, wanted))
     return takes
