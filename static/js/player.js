@@ -9,7 +9,7 @@ export { bindTransport } from "./transport.js";
 
 /**
  * @import { Click, Pass, Score, Stretch, Strike } from "./passes.js"
- * @typedef {{ pass: Pass, range: Stretch | null, strikes: Strike[], clicks: Click[], heard: boolean }} Plan
+ * @typedef {{ pass: Pass, range: Stretch | null, strikes: Strike[], clicks: Click[], heard: boolean, queued?: object | null }} Plan
  */
 
 const LOOKAHEAD_SECONDS = 0.4;
@@ -274,6 +274,7 @@ export class Player extends EventTarget {
     const { score, rate = pass.rate } = queued ?? pass;
     const range = within(score, queued?.range === undefined ? stretched(before, stretchBetween(pass.score, score)) : queued.range);
     this.#plan({ score, from: range?.start ?? 0, at: endOf(pass), rate, number: pass.number + 1, cause: "wrap" }, range, true);
+    this.#last.queued = queued;
     return true;
   }
 
@@ -289,12 +290,13 @@ export class Player extends EventTarget {
   /** A pass takes over. With `keepSettings`, a rate or range that has just been set outranks its own. @param {Plan} plan */
   #hear(plan, keepSettings = false) {
     if (plan.heard) return;
-    for (const earlier of this.#plans.slice(0, this.#plans.indexOf(plan) + 1)) earlier.heard = true;
+    // A stall may have let several go by.
+    const begun = this.#plans.slice(0, this.#plans.indexOf(plan) + 1).filter(({ heard }) => !heard);
+    for (const each of begun) each.heard = true;
     const { pass, range } = plan;
-    if (this.#queued?.score === pass.score) {
-      this.#queued = null;
-      this.#adopt(pass.score, keepSettings ? {} : { rate: pass.rate, range });
-    }
+    const queued = begun.find((each) => each.queued)?.queued;
+    if (queued === this.#queued) this.#queued = null;
+    if (queued) this.#adopt(pass.score, keepSettings ? {} : { rate: pass.rate, range });
     this.dispatchEvent(new CustomEvent("wrap", { detail: pass }));
   }
 

@@ -97,6 +97,15 @@ for (const queuedAfter of [0.2, 1.96]) {
   });
 }
 
+test("a faster tempo queued in the instant between a wrap and its being heard waits for the next", async () => {
+  await begin(scale({ bars: 1 }), { loop: true });
+  pass(2.08);
+  player.queue(player.score, { tempo: 240 });
+  pass(2.6);
+  assert.deepEqual(gaps(), [...Array(8).fill(0.5), 0.25, 0.25]);
+  assert.equal(player.tempo, 240);
+});
+
 test("the count-in and the metronome keep the score's meter and the player's speed", async () => {
   const counted = [];
   player.addEventListener("count", ({ detail }) => counted.push(detail));
