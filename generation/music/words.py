@@ -103,7 +103,7 @@ _PACES = {"slow(?:ly)?": 68, "mid[ -]?tempo|medium tempo": 104, "fast|quick|up[ 
 _FILLER = (
     "a an and or but the in of on at to with for it its that is i me my we want would like need please give make write "
     "generate create compose something some chord chords progression song piece tune music key feel groove mood style "
-    "genre vibe time meter tempo ending long very fairly quite really form structure beat then"
+    "genre vibe time meter tempo ending long very fairly quite really form structure beat then can have just"
 )
 
 
@@ -232,8 +232,9 @@ def _rules() -> Iterator[_Rule]:
         lambda match: _form(re.sub("(?i)(?<!pre)(?<!post)(?<!middle)-", " ", match[0])),
     )
     yield _rule(rf"{_PART}(?:{_THEN}{_PART})*", lambda match: _form(match[0]))
+    yield _rule("b[ -](?:section|part)", {"form": "Bridge"})
     yield _rule(r"(?-i:A[A-D]{2,7})|aaba|abac|aabb|abab", lambda match: {"form": match[0].upper()})
-    yield _rule(r"(?:12|twelve)[ -]?bar (?:blues )?form", {"form": "twelve-bar"})
+    yield _rule(r"(?:12|twelve)[ -]?bar (?:blues )?form|(?:12|twelve)-bar(?=$|[,.;]| in )", {"form": "twelve-bar"})
     yield _rule(
         r"(?<!my )(?<!this )(?<!our )(?:(?:whole|full|complete|entire) )?song", {"form": WHOLE_SONG}, vague=True
     )

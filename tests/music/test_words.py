@@ -63,6 +63,8 @@ def test_one_request_however_it_is_typed(text):
         ("Write a bridge for my song", {"form": "Bridge"}),
         ("32 bar AABA jazz", {"form": "AABA", "genre": "jazz"}),
         ("solo piano", {}),
+        ("a twelve-bar in E", {"form": "twelve-bar", "tonic": "E"}),
+        ("a B section for my tune", {"form": "Bridge"}),
     ],
 )
 def test_phrases(text, settings):
