@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
+from asgiref.sync import async_to_sync
 from django.urls import reverse
 
 from generation.core.sources import find_source
@@ -163,3 +164,25 @@ def test_long_music_is_compared_a_page_at_a_time_and_typed_repeats_are_counted(a
     page = client.get(reverse("compare"), asked)
     assert len(page.context["score"]["bars"]) == 16 and "Bars 385 to 400 of 400" in page.text
     assert "limit of 256 bars" in client.get(reverse("compare"), {"chords": "|: C | F | G | C :| x100"}).text
+
+
+@pytest.mark.django_db(transaction=True)
+def test_each_member_who_waits_is_told_their_place_in_the_queue(alice, bob, charlie, client_for, socket_for):
+    waiting = [
+        (client_for(member), tasks.teach(member, "Mine", Recipe(soul_pieces(2))).training)
+        for member in (alice, bob, charlie)
+    ]
+    sockets = [(socket_for(client, "/ws/jobs/"), job.pk) for client, job in waiting]
+
+    async def told(socket, job):
+        await socket.connect(20)
+        await socket.send_json_to({"follow": [job]})
+        status = await socket.receive_json_from(20)
+        await socket.disconnect(timeout=20)
+        return status["message"]
+
+    assert [async_to_sync(told)(*each) for each in sockets] == [
+        "You are next",
+        "You are 2nd in the queue",
+        "You are 3rd in the queue",
+    ]
