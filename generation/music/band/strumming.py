@@ -45,9 +45,10 @@ def guitar(plan: Plan) -> Iterator[Row]:
 
 def _played(harmony: Harmony, hits: Sequence[Hit], strings: Sequence[int], string_beats: float) -> list[Row]:
     if harmony.ceiling is not None:
-        # The strings above the melody are left out, while those below still make the chord.
+        # The strings above the melody are left out, while the chord is still heard whole.
         under = [pitch for pitch in strings if pitch < harmony.ceiling]
-        strings = under if {pitch % 12 for pitch in under} == {pitch % 12 for pitch in strings} else strings
+        whole = harmony.playing & {"chords", "pad"} or {p % 12 for p in under} == {p % 12 for p in strings}
+        strings = under if whole and len(under) >= 3 else strings
     top, power = strings[-4:], _power_chord(harmony.chord, 7)
     # Each sign's strings in the order struck, its touch, and whether they are struck in turn.
     strokes = {
