@@ -1,0 +1,1 @@
+"""The named moves by which a player reharmonises a chord."""
