@@ -6,12 +6,10 @@ const MARK = "// @ts-check";
 
 // These modules are older than the checks. One joins them when it is rewritten, by starting with the mark.
 const unchecked = [
-  "chart", "composer/editor", "composer/inspector", "composer/keeping", "composer/page", "composer/prompt",
-  "composer/shortcuts", "dom", "gallery/compare", "gallery/voicings", "jobs", "library/library", "library/piece",
-  "once", "pianoroll", "player", "practice/connection", "practice/drill", "practice/fretboard", "practice/heatmap",
-  "practice/ideas", "practice/instrument", "practice/keeping", "practice/metronome", "practice/midi",
-  "practice/piano", "practice/room", "practice/run", "practice/session", "practice/strikes", "score", "site", "sound",
-  "styles/teach", "symbols",
+  "chart", "composer/editor", "composer/inspector", "composer/keeping", "composer/page", "composer/shortcuts", "dom",
+  "gallery/compare", "jobs", "library/piece", "once", "pianoroll", "practice/connection", "practice/drill",
+  "practice/fretboard", "practice/heatmap", "practice/ideas", "practice/keeping", "practice/room", "practice/run",
+  "practice/session", "score", "site", "symbols",
 ]
   .map((name) => `static/js/${name}.js`)
   .filter((path) => existsSync(path) && !readFileSync(path, "utf8").startsWith(MARK));
