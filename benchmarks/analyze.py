@@ -15,8 +15,10 @@ import mido
 import numpy as np
 from chorder import Dechorder
 
+from benchmarks import song_parts
 from benchmarks.chord_accuracy import chord_accuracy, report_labels
 from generation.corpus import Tune, load_corpus
+from generation.corpus.tune import FOUND_BY_PROGRAM
 from generation.ml.recognition.curriculum import SONGS, songs_in
 from generation.ml.recognition.examples import random_arrangement
 from generation.ml.recognition.labelled import Label, LabelledSong, labelled_songs
@@ -80,7 +82,7 @@ def block_chords(progression: Progression, rng: Random) -> bytes:
 def rendered(tunes: Sequence[Tune], write: Callable[[Progression, Random], bytes]) -> Iterator[LabelledSong]:
     rng = Random(0)
     for tune in rng.sample(tunes, min(_RENDERED_TUNES, len(tunes))):
-        progression = replace(tune.progression, spans=tune.progression.spans[:32])
+        progression = replace(tune.progression, spans=tune.progression.spans[:32], melody=(), sections=())
         labels = report_labels(Analysis.of_progression(progression).report())
         yield LabelledSong(tune.name, write(progression, rng), labels, [])
 
@@ -143,10 +145,16 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         tunes = load_corpus(args.data)
         sets = {SONGS: songs_in(args.data, tunes, args.split)}
         if args.split == "test":
-            sets |= {name: labelled_songs(args.data, name) for name in ("rwc-pop", "dcml-mozart")}
+            # The odd-numbered band songs served for tuning.
+            sets["rwc-pop"] = [song for song in labelled_songs(args.data, "rwc-pop") if int(song.name[-3:]) % 2 == 0]
+            sets["dcml-mozart"] = labelled_songs(args.data, "dcml-mozart")
         figures["speed"] |= {name: speed([song.midi for song in songs[:_TIMED_SONGS]]) for name, songs in sets.items()}
-        unseen = [tune for tune in tunes if tune.split == args.split and tune.timed]
+        unseen = [
+            tune for tune in tunes if tune.split == args.split and tune.timed and tune.source not in FOUND_BY_PROGRAM
+        ]
         sets |= {"block chords": list(rendered(unseen, block_chords)), "own exports": list(rendered(unseen, export))}
         sets[f"{SONGS}, played freely"] = [played_freely(song, Random(song.name)) for song in sets[SONGS][:_FREE_SONGS]]
         figures["accuracy"] = {name: accuracy(songs) for name, songs in sets.items()}
+        figures |= song_parts.measure(sets[SONGS], sets.get("rwc-pop", []), tunes)
+        figures["tunes_alone"] = song_parts.tunes_alone(labelled_songs(args.data, SONGS), tunes)
     return figures

@@ -8,7 +8,7 @@ import numpy as np
 
 from generation.ml.recognition.labelled import Label
 
-MEASURES = ("root", "majmin", "sevenths_inv")
+MEASURES = ("root", "majmin", "triads", "sevenths_inv")
 
 
 def report_labels(report: dict[str, Any]) -> list[Label]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from generation.music.progression import BEAT_TOLERANCE, MelodyNote, Progression, Span
 
@@ -49,8 +49,17 @@ def tidy(starts: ArrayLike, ends: ArrayLike, pitches: ArrayLike, looseness: floa
     stop = np.maximum(np.round(end * grid) / grid, written + shortest)
     following, step = np.r_[written[1:], np.inf], np.diff(start, append=start[-1])
     legato = np.r_[start[1:], np.inf] - end < np.clip(_LEGATO_SHARE * step, _LEGATO_GAP, 0.9)
+    if _is_detached(end - start, step):
+        legato |= (step > 0) & (step < np.where(end - start > 0.45 * step, 2.1, 1.1))
     stop = np.where(legato, following, np.minimum(stop, following))
     return tuple(map(MelodyNote, (written + 0.0).tolist(), (stop - written).tolist(), pitch.tolist()))
+
+
+def _is_detached(lengths: NDArray[np.float64], steps: NDArray[np.float64]) -> bool:
+    """Taps and a light touch leave silences that nobody would write. Lengths that were entered exactly mean them."""
+    close = (steps > 0) & (steps < 1.1)
+    exact = np.mean(np.abs(4 * lengths - np.round(4 * lengths)) < 0.04) > 0.6
+    return bool(close.any() and not exact and np.median(lengths[close] / steps[close]) < 0.75)
 
 
 def with_melody(progression: Progression, melody: Melody) -> Progression:

@@ -14,12 +14,14 @@ FEWEST_BARS, MOST_BARS = 16, 600
 _LONGEST = 16  # bars of one section
 _STEPS = 8  # at which a bar is sampled
 _CHORD_SHARE = 0.5  # of two bars' likeness; the rest is the tune's
+_PAIR = 9  # bars
+_UNSUNG = ("Intro", "Interlude")
 _SAME = 0.6  # the likeness from which two sections get one letter
 
 # What each piece of evidence adds to a section's score, fitted on songs whose sections people marked.
 _AT_A_START = np.array([0.4, 0.4, 1.9, 0.8, 1.3, 0.2, 0.1, -0.2, 0.0, -0.9, -0.3, 0.6, 0.4])
 _WITHIN = np.array([-0.8, 1.6, 0.2, -1.8])
-_BY_LENGTH = np.array([0.0, -3.2, -2.7, -2.1, -1.1, -1.1, -0.7, -0.3, 0.8, 0.9, 1.2, 1.4, 2.0, 2.3, 2.7, 3.0, 3.8])
+_BY_LENGTH = np.array([0.0, -9.0, -2.7, -2.1, -1.1, -1.1, -0.7, -0.3, 0.8, 0.9, 1.2, 1.4, 2.0, 2.3, 2.7, 3.0, 3.8])
 
 
 def find_sections(progression: Progression, texture: Array) -> list[tuple[float, str]]:
@@ -33,9 +35,16 @@ def find_sections(progression: Progression, texture: Array) -> list[tuple[float,
     starts, within = _evidence(likeness, sung, texture)
     edges = _best_edges((starts @ _AT_A_START)[:, None] + within @ _WITHIN + _BY_LENGTH)
     names = _names(list(pairwise(edges)), likeness, sung)
-    if len(set(names)) in (1, len(names)):
+    sections: list[tuple[int, str]] = []
+    for (start, end), name in zip(pairwise(edges), names, strict=True):
+        # A short phrase that is sung twice is one section, and so is all that lies between two sung ones.
+        if not (sections and name == sections[-1][1] and (name in _UNSUNG or end - sections[-1][0] <= _PAIR)):
+            sections.append((start, name))
+    if sections[-1][1] == "Interlude":
+        sections[-1] = (sections[-1][0], "Outro")
+    if len({name for _, name in sections}) in (1, len(sections)):
         return []
-    return [(progression.bar_lines[bar], name) for bar, name in zip(edges, names, strict=False)]
+    return [(progression.bar_lines[bar], name) for bar, name in sections]
 
 
 def _likeness(progression: Progression) -> tuple[Array, Array]:
@@ -122,7 +131,7 @@ def _best_edges(scores: Array) -> list[int]:
 
 
 def _names(parts: list[tuple[int, int]], likeness: Array, sung: Array) -> list[str]:
-    """Letters, but for what comes before the tune, between its entries and after it."""
+    """Letters, but for where the tune is silent."""
 
     def alike(one: tuple[int, int], other: tuple[int, int]) -> float:
         shared = likeness[slice(*one), slice(*other)].diagonal()
@@ -130,9 +139,9 @@ def _names(parts: list[tuple[int, int]], likeness: Array, sung: Array) -> list[s
 
     families: list[list[tuple[int, int]]] = []
     names = []
-    for place, part in enumerate(parts):
+    for part in parts:
         if sung.any() and sung[slice(*part)].any(axis=1).mean() <= 0.5 * sung.any(axis=1).mean():
-            names.append("Intro" if not families else "Outro" if place == len(parts) - 1 else "Interlude")
+            names.append(_UNSUNG[bool(families)])
             continue
         shares = [max(alike(part, member) for member in family) for family in families]
         if len(families) < len(ascii_uppercase) and max(shares, default=0) < _SAME:

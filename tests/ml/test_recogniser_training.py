@@ -76,4 +76,4 @@ def test_other_transcriptions_of_the_evaluation_sets_are_kept_out_of_training():
 def test_accuracy_is_weighted_by_duration_and_gaps_count_as_no_chord():
     reference = [Label(0, 6, "C:maj7"), Label(6, 8, "G:maj/3"), Label(8, 10, "A:min")]
     estimate = [Label(0, 6, "C:maj"), Label(6, 8, "G:maj/3")]
-    assert chord_accuracy([(reference, estimate)]) == {"root": 80, "majmin": 80, "sevenths_inv": 20}
+    assert chord_accuracy([(reference, estimate)]) == {"root": 80, "majmin": 80, "triads": 80, "sevenths_inv": 20}

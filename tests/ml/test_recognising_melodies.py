@@ -88,6 +88,12 @@ def test_loose_playing_is_written_as_it_was_meant():
         assert melody[-1].end == 8
 
 
+def test_taps_are_joined_up_but_written_rests_are_kept():
+    starts = [0, 1, 1.5, 2, 4]
+    assert [note.beats for note in tidy(starts, [at + 0.16 for at in starts], [60] * 5)] == [1, 0.5, 0.5, 0.25, 0.25]
+    assert {note.beats for note in tidy(starts, [at + 0.25 for at in starts], [60] * 5)} == {0.25}
+
+
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.floats(-4, 12), st.floats(0, 5), st.integers(0, 127)), min_size=1, max_size=30))
 def test_any_notes_become_one_line(notes):

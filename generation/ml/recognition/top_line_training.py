@@ -77,7 +77,7 @@ def train_top_line(examples: Iterable[Notes], steps: int, seed: int = 0) -> dict
     for step in range(steps):
         batch = torch.randint(len(answers), (_BATCH,))
         odds = tune_odds(torch, weights, inputs[batch].float())
-        functional.binary_cross_entropy_with_logits(odds, answers[batch].float()).backward()  # type: ignore[no-untyped-call]
+        functional.binary_cross_entropy_with_logits(odds, answers[batch].float()).backward()
         optimiser.param_groups[0]["lr"] = _RATE * (1 - step / steps)
         optimiser.step()
         optimiser.zero_grad()

@@ -99,4 +99,4 @@ def _highest_of_each_attack(notes: Notes) -> Notes:
 def _share_of_steps(line: Notes) -> float:
     """Among the moves to another pitch."""
     moves = np.abs(np.diff(line["pitch"]))
-    return float(np.count_nonzero((moves > 0) & (moves <= 2)) / max(np.count_nonzero(moves), 1))
+    return float(np.mean(moves[moves > 0] <= 2)) if moves.any() else 0.0

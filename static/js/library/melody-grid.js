@@ -70,7 +70,12 @@ export class MelodyGrid {
     const [width, height] = [view.clientWidth - this.#names.offsetWidth, view.clientHeight - this.#ruler.offsetHeight];
     const [x, y] = [((beat - from) / beats) * this.#field.offsetWidth, ((high - pitch) / rows) * this.#field.offsetHeight];
     if (x < view.scrollLeft || x > view.scrollLeft + 0.88 * width) view.scrollLeft = x - 0.15 * width;
-    if (y < view.scrollTop || y > view.scrollTop + height - 24) view.scrollTop = y - height / 2;
+    if (y < view.scrollTop || y > view.scrollTop + height - 24) this.centre(pitch);
+  }
+
+  centre(pitch) {
+    const y = ((this.#frame.high - pitch) / this.#frame.rows) * this.#field.offsetHeight;
+    this.#element.scrollTop = y - (this.#element.clientHeight - this.#ruler.offsetHeight) / 2;
   }
 
   get end() {
@@ -112,16 +117,16 @@ export class MelodyGrid {
         const { beat, pitch } = this.#placeOf(event);
         return [note[0] + Math.round((beat - grabbed.beat) / this.step) * this.step, note[2] + pitch - grabbed.pitch];
       };
-      const draw = ([beat, pitch]) => Object.entries({ "--at": beat, "--pitch": pitch }).forEach((entry) => node.style.setProperty(...entry));
+      const draw = (beat, pitch) => Object.entries({ "--at": beat, "--pitch": pitch }).forEach((entry) => node.style.setProperty(...entry));
       let dragged = false;
       node.setPointerCapture(press.pointerId);
       node.onpointermove = (event) => {
         dragged ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > DRAG_PIXELS;
-        if (dragged) draw(target(event));
+        if (dragged) draw(target(event)[0], target(event)[1]);
       };
       node.onpointerup = node.onpointercancel = (event) => {
         node.onpointermove = node.onpointerup = node.onpointercancel = null;
-        draw([note[0], note[2]]);
+        draw(note[0], note[2]);
         const [beat, pitch] = target(event);
         if (event.type === "pointercancel") return;
         if (dragged) this.#listener.move(note, beat, pitch);

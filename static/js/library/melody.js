@@ -22,7 +22,12 @@ const blanks = setup && readJson("melody-blanks");
 const storeKey = (piece) => `melody:${root.dataset.member}:${piece}`;
 
 let saveUrl = root.dataset.saveUrl;
-let state, bars, melody;
+/** @type {any} */
+let state;
+/** @type {any} */
+let bars;
+/** @type {any} */
+let melody;
 let from = 0; // The beat from which playing and recording start.
 let take = []; // Notes as they were played, until the server has written them down.
 let recording = false;
@@ -194,6 +199,7 @@ function startRecording() {
   recording = true;
   play();
   byId("count").textContent = "Ready…";
+  byId("keys").scrollIntoView({ block: "nearest" });
   showTransport();
   draw();
 }
@@ -288,5 +294,7 @@ if (left) {
   draw();
   keeper.save();
 }
-const [start, , pitch] = melody.notes[0] ?? [bars.start, 0, 67];
-grid.reveal(start, pitch);
+const [start] = melody.notes[0] ?? [bars.start];
+const opening = melody.notes.slice(0, 16).map((note) => note[2]);
+grid.centre(opening.length ? (Math.min(...opening) + Math.max(...opening)) / 2 : 66);
+grid.reveal(start);
