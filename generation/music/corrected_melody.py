@@ -7,9 +7,10 @@ from math import ceil, floor
 import numpy as np
 
 from generation.music.analysis import Analysis
+from generation.music.errors import MusicError
 from generation.music.melodies import Melody, with_melody
 from generation.music.midi.clock import Clock
-from generation.music.progression import BEAT_TOLERANCE, MelodyNote, Section, Span
+from generation.music.progression import BEAT_TOLERANCE, MAX_BEATS, MelodyNote, Section, Span
 
 TimedNote = tuple[float, float, int]  # start and end in the source's seconds, and pitch
 
@@ -33,6 +34,8 @@ def in_beats(notes: Sequence[TimedNote], clock: Clock) -> Melody:
 def with_own_melody(analysis: Analysis, notes: Sequence[TimedNote]) -> Analysis:
     """Notes before the first beat become a pickup."""
     melody = in_beats(notes, analysis.clock)
+    if melody and max(melody[-1].end, analysis.progression.beats) - min(melody[0].start, 0) > MAX_BEATS:
+        raise MusicError(f"With its melody, the piece lasts more than the limit of {MAX_BEATS:,} beats.")
     if melody and melody[0].start < 0:
         analysis = _with_room_before(analysis, ceil(-2 * melody[0].start) / 2)
         melody = in_beats(notes, analysis.clock)

@@ -35,6 +35,11 @@ class _Stored(Struct):
     melody: tuple[tuple[_Seconds, _Seconds, Annotated[int, Meta(ge=0, le=127)]], ...] = ()
     sections: tuple[tuple[Finite, str], ...] | None = None
 
+    def __post_init__(self) -> None:
+        # This may come from an uploaded archive.
+        if any(after[0] < note[1] - _SNAP or after[0] < note[0] for note, after in pairwise(self.melody)):
+            raise ValueError("Its melody's notes are out of order")
+
 
 _FORMAT = Format("correction", _Stored, version=2)
 

@@ -108,3 +108,11 @@ def test_notes_are_added_moved_and_deleted_by_touch(new_page, live_site):
     page.reload()
     expect(page.locator(".grid-note")).to_have_count(1)
     assert notes(page) == [[0.5, "F4"]]
+
+    page.get_by_role("button", name="From bar 2").tap()
+    page.get_by_role("button", name="Record").tap()
+    expect(page.locator("#count")).to_have_text("Recording")
+    page.locator("#keys").get_by_label("E5", exact=True).tap(position={"x": 10, "y": 55})
+    page.get_by_role("button", name="Stop", exact=True).tap()
+    expect(page.locator("#standing")).to_have_text("Saved")
+    assert [name for _, name in notes(page)] == ["F4", "E5"]

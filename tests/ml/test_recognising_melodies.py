@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
@@ -6,7 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from generation.ml.recognition.files import analyze_file, analyze_melody
+from generation.music.arrangement import Arrangement, default_band
+from generation.music.charts import read_chart
 from generation.music.errors import MusicError
+from generation.music.export.midi import to_midi
+from generation.music.grooves import GROOVES
 from generation.music.melodies import BY_HAND, tidy
 from generation.music.midi.lines import NO_MELODY, TOP_LINE
 from tests.midi_files import ODE, blocks, line, meta, midi, voiced
@@ -77,6 +82,16 @@ def test_an_accompaniment_has_no_melody_unless_one_is_asked_for(tmp_path):
     (tmp_path / "chart.txt").write_text("C G")
     with pytest.raises(MusicError, match="no melody"):
         analyze_melody(tmp_path / "chart.txt")
+
+
+@pytest.mark.parametrize("groove", GROOVES)
+def test_the_sites_own_band_gives_back_its_melody_and_invents_none(groove):
+    chords = read_chart("| C | G | Am Em | F G7 |" * 2)
+    sung = replace(chords, melody=read(line(ODE * 2)).progression.melody)
+    for band in (default_band(groove=groove), Arrangement(groove)):
+        for written in (chords, sung):
+            found = analyze_file(to_midi(written, band), "take.mid").progression.melody
+            assert [note.pitch for note in found] == [note.pitch for note in written.melody]
 
 
 def test_loose_playing_is_written_as_it_was_meant():

@@ -100,7 +100,7 @@ function showSettings() {
 
 function show(next) {
   // A tune's page offers other things than a song's.
-  if (state && state.has_chords !== next.has_chords && !unanswered) return location.reload();
+  if (state && next.has_chords === Boolean(document.querySelector(".piece-tune")) && !unanswered) return location.reload();
   const moved = state ? state.origin - next.origin : 0;
   state = next;
   const { score, doubtful, edited } = state;
