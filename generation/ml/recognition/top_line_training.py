@@ -11,11 +11,14 @@ from torch.nn import functional
 
 from generation.corpus import Tune
 from generation.ml.recognition.curriculum import songs_in
+from generation.ml.recognition.examples import random_arrangement
 from generation.ml.recognition.features import Floats
 from generation.ml.recognition.labelled import LabelledSong, sung_notes
 from generation.ml.recognition.rendering import render_under_melody
 from generation.ml.recognition.top_line import note_features, tune_odds
-from generation.music.midi.performance import Notes, read_midi
+from generation.music.arrangement import arrange, default_band
+from generation.music.grooves import GROOVES
+from generation.music.midi.performance import NOTE, Notes, read_midi
 from generation.music.progression import Progression
 
 _WIDTH, _BATCH, _RATE = 64, 512, 0.004
@@ -48,11 +51,26 @@ def rendered(progressions: Sequence[Progression], count: int, rng: Random) -> It
         first = rng.randrange(max(len(lines) - 8, 1))
         passage = whole.between(lines[first], lines[min(first + rng.choice((4, 8, 16)), len(lines) - 1)])
         if passage.chords:
-            notes = render_under_melody(passage.without_melody() if rng.random() < 0.3 else passage, rng)
+            by_the_band = rng.random() < 0.3
+            if rng.random() < (0.6 if by_the_band else 0.3):
+                passage = passage.without_melody()
+            notes = _by_the_band(passage, rng) if by_the_band else render_under_melody(passage, rng)
             beat = rng.uniform(0.35, 0.9)
             for column in ("start", "end", "ring"):
                 notes[column] *= beat
-            yield notes
+            if len(notes):
+                yield notes
+
+
+def _by_the_band(passage: Progression, rng: Random) -> Notes:
+    """The site's own accompaniments, whose top voices move like tunes and are none."""
+    band = default_band(groove=rng.choice(list(GROOVES))) if rng.random() < 0.4 else random_arrangement(rng)
+    rows = [
+        (start, start + beats, start + beats, pitch, velocity, part == "melody")
+        for start, beats, pitch, velocity, part in arrange(passage, band)
+        if part != "drums"
+    ]
+    return np.sort(np.array(rows, NOTE), order="start")
 
 
 def top_line_examples(folder: Path, tunes: Sequence[Tune], passages: int, seed: int) -> list[Notes]:

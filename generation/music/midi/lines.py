@@ -47,6 +47,11 @@ def is_tune_alone(notes: Notes) -> bool:
     return _share_of_steps(line) >= (0.3 if even else 0.1)
 
 
+def is_backing(track: Track) -> bool:
+    """By its name or its instrument."""
+    return bool(_BACKING.search(track.name)) or (track.program in _BASS_PROGRAMS and not _SUNG.search(track.name))
+
+
 def tunefulness(notes: Notes, track: Track, length: float) -> float:
     """Above 0 for a part that is more like a tune than not. `length` is the whole piece's, in seconds."""
     line = _highest_of_each_attack(notes)
@@ -55,13 +60,8 @@ def tunefulness(notes: Notes, track: Track, length: float) -> float:
     height = float(np.median(line["pitch"]))
     leaps = np.abs(np.diff(line["pitch"], prepend=line["pitch"][0]))
     rate = len(line) / max(busy, 0.1)
-    named = (
-        0 if _BACKING.search(track.name) else 6 if _SUNG.search(track.name) else 1 if _LEAD.search(track.name) else 0
-    )
     return float(
-        named
-        - 2 * bool(_BACKING.search(track.name))
-        - 3 * (track.program in _BASS_PROGRAMS)
+        (-3 if is_backing(track) else 6 if _SUNG.search(track.name) else 1 if _LEAD.search(track.name) else 0)
         + 2.5 * np.log(min(busy / length, 0.6) / 0.35 + 0.02)
         + 4 * (len(line) / len(notes) - 0.8)
         + 4 * (min(_share_of_steps(line), 0.55) - 0.4)
