@@ -12,6 +12,7 @@ from generation.core.views import Person
 from generation.library.models import TITLE_LENGTH, Piece
 from generation.ml.adapters import Adapter
 from generation.ml.composing.takes import rewrite, write_takes
+from generation.ml.harmonising.takes import has_melody_in, refit
 from generation.music.briefs import Brief
 from generation.music.drafts import Draft, up_to_last_chord
 from generation.music.errors import MusicError
@@ -70,9 +71,11 @@ def rework(owner: User, brief: Brief, words: str, piece: Piece, style_id: int | 
 
 def rewritten(take: Take, draft: Draft, bars: Container[int], style: Adapter | None) -> Draft:
     """A draft of this take, with new chords in these bars."""
-    brief = take.composition.brief
     # Each revision has a seed of its own, so asking again gives something new.
-    return rewrite(draft, replace(brief, seed=brief.seed + 1 + take.revision), lead_in_of(take), style, bars)
+    brief = replace(take.composition.brief, seed=take.composition.brief.seed + 1 + take.revision)
+    if has_melody_in(draft, bars):
+        return refit(draft, brief, style, bars)
+    return rewrite(draft, brief, lead_in_of(take), style, bars)
 
 
 def usable_adapter(pk: int | None, person: Person) -> Adapter | None:

@@ -33,17 +33,17 @@ def _take(request: HttpRequest, pk: int | None = None, number: int = 0, lock: bo
     return owned(request, Take.objects.select_for_update() if lock else Take, pk)
 
 
-def _style_id(request: HttpRequest, take: Take) -> int | None:
+def usable_style_id(request: HttpRequest, take: Take) -> int | None:
     """The take's style while it may still be used. After that, the base model carries on."""
     pk = take.composition.style_id
     return pk if pk and access.usable_styles(request.user, request.session).filter(pk=pk).exists() else None
 
 
-def _style(request: HttpRequest, take: Take) -> Adapter | None:
-    return services.usable_adapter(_style_id(request, take), request.user)
+def usable_style(request: HttpRequest, take: Take) -> Adapter | None:
+    return services.usable_adapter(usable_style_id(request, take), request.user)
 
 
-def _stale(request: HttpRequest, take: Take) -> JsonResponse | None:
+def refuse_stale(request: HttpRequest, take: Take) -> JsonResponse | None:
     if request.POST.get("revision") == str(take.revision):
         return None
     return refusal(STALE, 409, take=presenters.take_state(take))
@@ -67,7 +67,7 @@ def edit(request: HttpRequest, pk: int | None = None, number: int = 0) -> HttpRe
     notices: tuple[str, ...] = ()
     with transaction.atomic():
         take = _take(request, pk, number, lock=True)
-        if stale := _stale(request, take):
+        if stale := refuse_stale(request, take):
             return stale
         if action in ("undo", "redo"):
             getattr(take, action)()
@@ -94,14 +94,14 @@ def _edited(request: HttpRequest, take: Take, form: TakeEdit) -> Draft:
     if not form.blank:
         return draft
     check_rate("trial" if take.trial_number else "render", request)
-    return services.rewritten(take, draft, form.blank, _style(request, take))
+    return services.rewritten(take, draft, form.blank, usable_style(request, take))
 
 
 @require_POST
 def regenerate(request: HttpRequest, pk: int | None = None, number: int = 0) -> HttpResponse:
     """All the free bars, or with a `place` those of one section. A member's take is rewritten by a job."""
     take, place = _take(request, pk, number), None
-    if stale := _stale(request, take):
+    if stale := refuse_stale(request, take):
         return stale
     if "place" in request.POST:
         if not (form := SectionEdit(request.POST, take.draft)).is_valid():
@@ -112,14 +112,14 @@ def regenerate(request: HttpRequest, pk: int | None = None, number: int = 0) -> 
     if take.trial_number:
         check_rate("trial", request)
         try:
-            take.change(services.rewritten(take, take.draft, bars, _style(request, take)))
+            take.change(services.rewritten(take, take.draft, bars, usable_style(request, take)))
         except MusicError as error:
             return refusal(str(error))
         return _changed(request, take)
     check_storage(take.owner_id)
     with transaction.atomic():
         job = tasks.regenerate.submit(
-            take, tasks.WRITING.dump(tasks.Writing(_style_id(request, take), take.revision, place))
+            take, tasks.WRITING.dump(tasks.Writing(usable_style_id(request, take), take.revision, place))
         )
     return JsonResponse({"job": job.pk})
 
@@ -131,7 +131,7 @@ def alternatives(request: HttpRequest, pk: int | None = None, number: int = 0) -
     if not (form := ChordEdit(request.GET, take.draft)).is_valid():
         return refusal(first_error(form))
     try:
-        chords = presenters.alternatives(take, form.cleaned_data["index"], _style(request, take))
+        chords = presenters.alternatives(take, form.cleaned_data["index"], usable_style(request, take))
     except MusicError as error:
         return refusal(str(error))
     return JsonResponse({"chords": chords})

@@ -7,12 +7,14 @@ import numpy as np
 
 from generation.music.briefs import Brief
 from generation.music.chords import Chord
+from generation.music.clashes import fits_melody
 from generation.music.draft_bars import DraftBar, bars_of
 from generation.music.drafts import Draft
 from generation.music.progression import BEAT_TOLERANCE, Progression
 
 from ..adapters import Adapter
 from ..encoding import BOUNDARY, CHORD_CLASS, COLUMNS, END, LENGTH, MAX_LENGTH, Ints, encode_chord
+from ..harmonising.fitting import melody_fit
 from ..operations import Floats
 from ..sampling import read_last
 from ..transformer import KVCache
@@ -33,7 +35,7 @@ _COLD = 0.05
 def alternatives(
     draft: Draft, index: int, brief: Brief, piece: Progression | None = None, style: Adapter | None = None
 ) -> list[Chord]:
-    """Best first, by how well each follows what is before and leads to what is after."""
+    """Best first, by how well each follows what is before and leads to what is after, and fits any melody."""
     session = Session(brief, draft, piece, style)
     writer, before, current, after, stop = _around(session, index)
     states, kv_cache = read_last(writer.model, before[None], KVCache.empty([writer.conditioning]))
@@ -43,6 +45,8 @@ def alternatives(
     known = writer.palette.basses[:, 0] > BARRED
     biases = np.where(known, np.where(writer.palette.chromatic, _CHROMATIC, writer.palette.classes), 2 * BARRED)
     scores = prediction.classes[0, :BOUNDARY] + np.where(own[0], 0, biases)
+    place = (draft.progression, draft.progression.starts[index], draft.progression.starts[index + 1])
+    scores += melody_fit(*place, writer.key.tonic.pitch_class)
     scores[[*before[1:][-1:, CHORD_CLASS], *after[:1, CHORD_CLASS], *current]] += 2 * BARRED
     classes = np.argsort(-scores)[:_TRIED]
     classes = classes[scores[classes] > BARRED]
@@ -58,7 +62,8 @@ def alternatives(
     for at in np.argsort(-fits):
         fits[at] += _ROOT_AGAIN * used[ROOTS[classes[at]]]
         used[ROOTS[classes[at]]] += 1
-    return [chord_of(rows[at], writer.key) for at in np.argsort(-fits)[:OFFERED]]
+    chords = (chord_of(rows[at], writer.key) for at in np.argsort(-fits))
+    return [chord for chord in chords if fits_melody(*place, chord)][:OFFERED]
 
 
 def _around(session: Session, index: int) -> tuple[Writer, Ints, list[int], Ints, int]:
