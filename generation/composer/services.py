@@ -19,6 +19,7 @@ from generation.music.errors import MusicError
 from generation.music.keys import Key
 from generation.music.progression import Progression
 from generation.music.prompts import label_ending
+from generation.music.repeats import relinked
 from generation.music.song_forms import MAX_BARS
 from generation.styles import access
 
@@ -74,7 +75,7 @@ def rewritten(take: Take, draft: Draft, bars: Container[int], style: Adapter | N
     # Each revision has a seed of its own, so asking again gives something new.
     brief = replace(take.composition.brief, seed=take.composition.brief.seed + 1 + take.revision)
     if has_melody_in(draft, bars):
-        return refit(draft, brief, style, bars)
+        return relinked(draft, refit(draft, brief, style, bars))
     return rewrite(draft, brief, lead_in_of(take), style, bars)
 
 

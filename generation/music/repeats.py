@@ -48,3 +48,14 @@ def reaching_repeats(old: Draft, new: Draft) -> Draft:
             if bar not in changed and not bars[bar].locked:
                 bars[bar] = bars[bar].with_chords_of(after[changed[0]])
     return new if bars == after else with_chords(new, bars)
+
+
+def relinked(old: Draft, new: Draft) -> Draft:
+    """`new`, whose bars were written one by one under a melody, with linked bars alike again where their tune is."""
+    bars = bars_of(new)
+    for first, *others in linked_bars(bars_of(old), blocks_of(old.progression), turns_apart=True):
+        tune = [note.pitch % 12 for note in bars[first].melody]
+        for bar in others:
+            if not bars[bar].locked and [note.pitch % 12 for note in bars[bar].in_key(bars[first].key).melody] == tune:
+                bars[bar] = bars[bar].with_chords_of(bars[first])
+    return with_chords(new, bars)

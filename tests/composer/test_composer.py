@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import mido
 import pytest
@@ -9,6 +10,8 @@ from generation.composer.models import Composition, Take
 from generation.library.models import Piece
 from generation.library.services import save_progression
 from generation.music.charts import read_chart
+from generation.music.draft_bars import bars_of
+from generation.music.progression import MelodyNote
 from tests.styles.made import make_style
 
 
@@ -293,6 +296,21 @@ def test_a_bridge_is_written_into_a_song_before_its_last_chorus(alice, generate)
     assert [each["name"] for each in take["sections"]] == ["Verse", "Chorus", "Verse", "Chorus", "Bridge", "Chorus"]
     assert chords_of(take, 5) == [["C"], ["D"], ["G"], ["G"]] and (take["free"], take["firstToHear"]) == (8, 14)
     assert len({tuple(each["opening"]) for each in state["takes"]}) == 4
+
+
+def test_a_take_keeps_plays_and_exports_its_melody_through_edits(client, alice, generate, edit, run_jobs):
+    tune = tuple(MelodyNote(4 * bar, 4, pitch) for bar, pitch in enumerate((64, 65, 62, 60)))
+    piece = save_progression(alice, replace(read_chart("Key: C\n| C | F | G | C |"), melody=tune), "Mine")
+    take = edit(generate(piece=piece.pk, rework="")["take"], "type", index=1, text="Dm7 Bb")
+    regenerate(client, edit(edit(take, "duplicate-section", place=0), "transpose-section", place=1, semitones=2))
+    run_jobs()
+    after, sung = client.get(take["url"]).json(), [64, 65, 62, 60, 66, 67, 64, 62]
+    assert after["revision"] == 4 and [note[2] for note in after["score"]["notes"] if note[4] == "melody"] == sung
+    file = mido.MidiFile(file=io.BytesIO(client.get(f"{take['url']}download.mid").content))
+    track = next(track for track in file.tracks if track.name == "Melody")
+    assert [message.note for message in track if message.type == "note_on" and message.velocity] == sung
+    first, again = ([bar.harmony for bar in bars_of(Take.objects.get().draft)[n : n + 3]] for n in (0, 4))
+    assert first == again
 
 
 def test_the_band_is_changed_and_kept(take, edit):
