@@ -43,6 +43,7 @@ class Move(NamedTuple):
     readings: Sequence[Reading] = ()  # of the notes that were played
     unsettled: Sequence[Reading] = ()  # of the last chords, whose names may still change
     remarks: Sequence[str] = ()  # how anything ambiguous was read
+    replaced: bool = False  # whether the last chord was taken back first
 
 
 class VoicedIdea(NamedTuple):
@@ -129,8 +130,9 @@ class Room:
         self._listener.rewind(changes)
 
     def _catch_up(self) -> None:
-        hear_all([(self._listener, chord) for chord in self._unheard])
-        self._unheard = []
+        if self._unheard:
+            hear_all([(self._listener, chord) for chord in self._unheard])
+            self._unheard = []
 
     def add_typed(self, text: str) -> Move:
         """Symbols or numerals, in any form that a chart may have. Nothing is added unless all of it can be read."""
@@ -168,8 +170,10 @@ class Room:
         hand, context = tuple(sorted(set(pitches))), self.has_context
         ear, (readings, revised) = self._ear.hear(hand, *((chances, self.key.pitch_classes) if context else ()))
         if not always and self.chords and self._repeats(hand, readings[0].chord):
-            self.hand, self._before = self.hand if hand[0] > self.hand[0] + 7 else hand, None
+            self.hand = self.hand if hand[0] > self.hand[0] + 7 else hand
             return Move(readings=readings)
+        if not always and self._completes(hand):
+            return self.restrike(hand, adapter)
         names = self.recent(len(revised))
         self._before = _Before(self._ear, self.key, self.hand, names)
         self._ear, self.hand = ear, hand
@@ -178,11 +182,19 @@ class Room:
         return Move([Played(readings[0].chord, hand)], renamed, new_key, readings, unsettled)
 
     def _repeats(self, hand: tuple[int, ...], chord: Chord) -> bool:
-        """The same chord, or some of its tones above the bass that it was played over."""
+        """The same chord, or some of its tones: two over the same bass, or any above the bass that it had."""
         last = self.chords[-1]
         self.hand = self.hand or hand
         over_its_bass = self.hand[0] < BASS_CEILING <= hand[0] and hand[0] > self.hand[0] + 7
-        return chord.sounds_like(last) or (over_its_bass and {pitch % 12 for pitch in hand} <= last.pitch_classes)
+        tones = {pitch % 12 for pitch in hand}
+        thinner = over_its_bass or (len(tones) == 2 and hand[0] % 12 == last.bass_pitch_class)
+        return chord.sounds_like(last) or (thinner and tones <= last.pitch_classes)
+
+    def _completes(self, hand: tuple[int, ...]) -> bool:
+        """Whether the last strike was a bare fifth, and these notes fill it in."""
+        if self._before is None or (last := self.chords[-1]).intervals != {0, 7}:
+            return False
+        return hand[0] % 12 == last.bass_pitch_class and last.pitch_classes < {pitch % 12 for pitch in hand}
 
     def _rename(self, old: Sequence[Chord], new: Sequence[Chord]) -> tuple[int, bool]:
         """Put other chords in place of the last ones. Gives the number of new names, and whether the key changed."""
@@ -200,9 +212,9 @@ class Room:
         Ear().hear(pitches)  # Notes that are no chord are refused before anything is taken back.
         key = self.key
         self._rename(self.recent(len(before.names) + 1), before.names)
-        self._ear, self.key, self.hand = before.ear, before.key, before.hand
+        self._ear, self.key, self.hand, self._before = before.ear, before.key, before.hand, None
         move = self.strike(pitches, adapter)
-        return move._replace(renamed=len(before.names) + 1, new_key=key != self.key)
+        return move._replace(renamed=len(before.names) + 1, new_key=key != self.key, replaced=True)
 
     def voiced(self, ideas: Ideas) -> list[VoicedIdea]:
         before, hand, key, voiced_ideas = self.recent(2), self._voicing(), self.key, []

@@ -15,15 +15,16 @@ _SUPERTONICS = ("min7", "hdim7")
 
 def reason(before: Sequence[Chord], chord: Chord, key: Key) -> str:
     """reason([G7], C, C major) is "resolves the dominant"."""
-    return _reason(before[-2] if len(before) > 1 else None, before[-1] if before else None, chord, key)
+    prepared = len(before) > 1 and before[-2].has_minor_third and _up(before[-2], before[-1]) == 5
+    return _reason(prepared, before[-1] if before else None, chord, key)
 
 
-@lru_cache(maxsize=16384)
-def _reason(earlier: Chord | None, last: Chord | None, chord: Chord, key: Key) -> str:
+@lru_cache(maxsize=65536)
+def _reason(prepared: bool, last: Chord | None, chord: Chord, key: Key) -> str:
     if last is None:
         return _function(chord, key) or _borrowing(chord, key)
     return (
-        _resolution(earlier, last, chord, key)
+        _resolution(prepared, last, chord, key)
         or _approach(last, chord, key)
         or _function(chord, key)
         or _borrowing(chord, key)
@@ -60,8 +61,8 @@ def _triad_on(pitch_class: int, key: Key) -> str:
     return f"{key.spell_note(root)}{'' if major else 'm'}"
 
 
-def _resolution(earlier: Chord | None, last: Chord, chord: Chord, key: Key) -> str:
-    """What the last chord asked for."""
+def _resolution(prepared: bool, last: Chord, chord: Chord, key: Key) -> str:
+    """What the last chord asked for. It is `prepared` if it came after its own ii."""
     up, step = _up(last, chord), _step(last, key)
     if up == 0 and last.family in ("sus4", "7sus4") and 4 in chord.intervals and 5 not in chord.intervals:
         return "resolves the suspension"
@@ -71,7 +72,6 @@ def _resolution(earlier: Chord | None, last: Chord, chord: Chord, key: Key) -> s
         return ""
     dominant = _is_dominant_seventh(last) or (step == 7 and last.family == "maj")
     if dominant and up == 5:
-        prepared = earlier and earlier.has_minor_third and _up(earlier, last) == 5
         return "completes the ii–V–I" if prepared and _is_tonic(chord, key) else "resolves the dominant"
     if dominant and step == 7 and (up, chord.family in _MAJOR) == ((1, True) if key.minor else (2, False)):
         return "deceptive cadence"
@@ -101,6 +101,7 @@ def _approach(last: Chord, chord: Chord, key: Key) -> str:
     return ""
 
 
+@lru_cache(maxsize=16384)
 def _function(chord: Chord, key: Key) -> str:
     """What a chord does in the key, whatever came before."""
     step, root = _step(chord, key), chord.root.pitch_class
@@ -118,6 +119,7 @@ def _function(chord: Chord, key: Key) -> str:
     return ""
 
 
+@lru_cache(maxsize=16384)
 def _borrowing(chord: Chord, key: Key) -> str:
     core, parallel = _core(chord), Key(key.tonic, not key.minor)
     if not key.contains(core) and core.pitch_classes <= parallel.pitch_classes:

@@ -48,8 +48,14 @@ class KeyName(Struct):
 @lru_cache(maxsize=65536)
 def names(chord: Chord, key: Key, following: Chord | None = None) -> tuple[str, str, str]:
     """The fields of `Names`."""
+    spelled, harte, symbol = _written(chord, key)
+    return harte, symbol, to_numeral(spelled, key, following)
+
+
+@lru_cache(maxsize=16384)
+def _written(chord: Chord, key: Key) -> tuple[Chord, str, str]:
     spelled = key.spell(chord)
-    return to_harte(spelled), to_symbol(spelled), to_numeral(spelled, key, following)
+    return spelled, to_harte(spelled), to_symbol(spelled)
 
 
 def fingering(shape: Shape | None) -> Fingering | None:

@@ -56,6 +56,7 @@ class RoomState(Reply, tag="state"):
     played: list[tuple[int, ...]]
     readings: list[ReadingShown]
     remarks: Sequence[str]
+    replaced: bool
 
 
 class NameRead(Reply, tag="named"):
@@ -91,6 +92,7 @@ def describe_room(room: Room, ideas: Ideas, move: Move, *, guitar: bool) -> Room
         [played.pitches for played in move.played],
         [_reading(reading, room) for reading in move.readings],
         move.remarks,
+        move.replaced,
     )
 
 

@@ -121,7 +121,7 @@ export class Session {
     const { text, chord, notes, strike } = action;
     if ("renames" in action) return ask({ type: "name", text }, (reply) => this.#answered(action, reply) && this.rename(action.renames, reply));
     const replace = Boolean(strike && last?.open && last.strike === strike);
-    return ask({ type: "play", text, chord, notes, replace }, (reply) => this.#answered(action, reply) && this.#onPlay(action, reply, replace));
+    return ask({ type: "play", text, chord, notes, replace }, (reply) => this.#answered(action, reply) && this.#onPlay(action, reply));
   }
 
   #answered(action, reply) {
@@ -140,12 +140,12 @@ export class Session {
     this.#take(reply);
   }
 
-  #onPlay(action, reply, replaces) {
+  #onPlay(action, reply) {
     const { strike, guitar } = action;
     const { key, readings } = reply;
     const fixed = reply.fixed && key !== this.settings.key ? key : undefined;
     const added = reply.played.map((pitches) => ({ pitches, guitar, key, fixed, strike, readings, open: readings.length > 0 }));
-    if (replaces) this.entries.pop();
+    if (reply.replaced) this.entries.pop();
     this.entries.push(...added);
     delete this.entries.at(-1 - this.#setup.charted)?.readings;
     if (added.length) this.#state.cleared = [];
