@@ -10,6 +10,7 @@ from typing import Any
 from generation.corpus import load_corpus
 from generation.ml.weights import base_model, load_model
 from generation.music.chords import Chord, merge_repeats
+from generation.music.playing.hearing import Ear
 from generation.music.playing.naming import Reading, name_notes
 from generation.music.qualities import FAMILIES
 from generation.music.voicing import bass_pitch, voice_chord
@@ -66,13 +67,16 @@ def score(tunes: list[list[Chord]], voice: Callable[[Chord, Random], list[int]],
     """Nobody corrects the room. "At once" is a chord's first name, and "in context" its name after any revision."""
     hits, rng = Counter[str](), Random(0)
     for chords in tunes:
-        playing = room()
+        playing, ear, unaided = room(), Ear(), list[Reading]()
         for chord in chords:
             pitches = voice(chord, rng)
             readings = playing.strike(pitches, always=True).readings
+            ear, heard = ear.hear(pitches)
+            unaided[len(unaided) - len(heard.revised) :] = [*heard.revised, heard.readings[0]]
             hits["notes_alone"] += _among(chord, name_notes(pitches)[:1])
             hits["at_once"] += _among(chord, readings[:1])
             hits["among_the_readings"] += _among(chord, readings)
+        hits["without_the_model"] += sum(map(_among, chords, ([reading] for reading in unaided)))
         final = zip(chords, playing.chords, strict=True)
         hits["in_context"] += sum(_among(chord, [Reading(named, False)]) for chord, named in final)
     return {name: round(100 * count / sum(map(len, tunes)), 1) for name, count in hits.items()}

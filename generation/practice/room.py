@@ -167,8 +167,8 @@ class Room:
             self._catch_up()
             return self._listener.probabilities(chords, adapter)
 
-        hand, context = tuple(sorted(set(pitches))), self.has_context
-        ear, (readings, revised) = self._ear.hear(hand, *((chances, self.key.pitch_classes) if context else ()))
+        hand = tuple(sorted(set(pitches)))
+        ear, (readings, revised) = self._ear.hear(hand, chances if self.has_context else None)
         if not always and self.chords and self._repeats(hand, readings[0].chord):
             self.hand = self.hand if hand[0] > self.hand[0] + 7 else hand
             return Move(readings=readings)

@@ -47,20 +47,18 @@ def test_a_student_trains_a_style_drills_it_rootless_in_twelve_keys_and_sees_wha
         page.wait_for_selector("#stage[data-state=asking], #stage[data-state=ended]")
         if stage.get_attribute("data-state") == "ended":
             break
-        key = page.locator("#round-key").inner_text()
+        key, dealt = page.locator("#round-key").inner_text(), stage.get_attribute("data-round")
         shift = parse_symbol(key.split()[0]).root.pitch_class
         review = page.locator("#review").is_visible()
         reviews += review
         keys += [key] * (not review)
-        for place, voicing in enumerate(VOICINGS[: page.locator("#steps .step").count()]):
+        for place, voicing in [(1, VOICINGS[1])] if review else enumerate(VOICINGS):
             expect(page.locator("#steps .step").nth(place)).to_have_attribute("aria-current", "step")
             if (key, place, review) == ("F minor", 1, False):
                 play([58, 62, 64, 67])
                 expect(page.locator("#verdict")).to_have_text("Not quite. Missing D♭. Extra D.")
             play([pitch + shift for pitch in voicing])
-        page.wait_for_function(
-            "key => stage.dataset.state == 'ended' || document.getElementById('round-key').innerText != key", arg=key
-        )
+        page.wait_for_function("dealt => stage.dataset.state == 'ended' || stage.dataset.round != dealt", arg=dealt)
 
     assert keys[:3] == ["C minor", "F minor", "B♭ minor"] and len(set(keys)) == 12 and reviews
     page.reload()

@@ -19,13 +19,16 @@ _PATHS = 6
 _BEAM = 6.0
 
 # How much the context counts beside the notes, the model's share in it, and the least that anything is expected.
-_CONTEXT, _MODEL_SHARE, _FLOOR = 0.8, 0.5, 0.0005
+_CONTEXT, _MODEL_SHARE, _FLOOR = 0.9, 0.4, 0.0005
 _AGAIN = 0.15  # The chance that a chord is struck again.
-# A player's lean is the share of their recent seventh chords that had no root.
-_FIRST_LEAN, _LEAST_LEAN, _MOST_LEAN, _LEAN_STEP = 0.08, 0.02, 0.97, 0.4
-_MANNER = 1.0
-_FOREIGN_ROOT = 0.5  # A root that was not played, and is not in the key.
-_COLOURED = 2.0  # A root and tensions in one hand.
+# A player's lean is the log odds that their next seventh chord has no root. It takes several to make a habit.
+_FIRST_LEAN, _LEAST_LEAN, _MOST_LEAN = -3.2, -4.0, 5.0
+_LEAN_UP, _LEAN_DOWN = 1.3, 3.0
+_FOREIGN_ROOT = 1.0  # A root that is not played, and has not been heard in the last few chords.
+_REMEMBERED = 6
+_COLOURED = 2.6  # A root and tensions in one hand.
+_LINKED = 1.8  # Rootless voicings are learned as a set, for ii-V-I, which gives a player away early.
+_TRIAD = 3.0  # Three notes that make a triad seldom stand for more.
 # Even a player of rootless voicings plays these with their roots.
 _MAY_LOSE_ROOT = frozenset({"min7", "7", "maj7", "maj6", "min6", "minmaj7"})
 
@@ -57,24 +60,41 @@ class Heard(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def _options(pitch_classes: frozenset[int], bass: int, low: bool) -> list[_Option]:
-    options = []
-    for cost, reading in candidates(pitch_classes, bass, low):
+    found, options = candidates(pitch_classes, bass, low), []
+    triad = len(pitch_classes) == 3 and any(each.chord.family in ("maj", "min", "dim") for _, each in found[:3])
+    for cost, reading in found:
         chord = reading.chord
         coloured = not (low or reading.rootless) and len(chord.intervals) > len(pitch_classes) > 3
         telling = reading.rootless or chord.family in _MAY_LOSE_ROOT
-        options.append(_Option(cost + _COLOURED * coloured, reading, sound_of(chord), telling))
+        options.append(
+            _Option(
+                cost + _COLOURED * coloured + _TRIAD * (triad and reading.rootless), reading, sound_of(chord), telling
+            )
+        )
     return [option for option in options if option.cost <= options[0].cost + WORTH_OFFERING]
 
 
 def _leaned(lean: float, rootless: bool) -> float:
-    return min(_MOST_LEAN, max(_LEAST_LEAN, lean + _LEAN_STEP * (rootless - lean)))
+    return min(_MOST_LEAN, max(_LEAST_LEAN, lean + (_LEAN_UP if rootless else -_LEAN_DOWN)))
+
+
+def _leads_on(before: Sequence[Reading], chord: Chord) -> bool:
+    """Whether a chord goes on with a ii-V-I that is being played without its roots."""
+    if not before or (chord.root.fifths - before[-1].chord.root.fifths) % 12 != 11:
+        return False
+    last, rootless = before[-1].chord.family, before[-1].rootless
+    return (rootless and last == "7") or (chord.family == "7" and (last == "hdim7" or (rootless and last == "min7")))
 
 
 class Ear:
     """Follows one player. It never changes, so an earlier one can be kept to take a strike back."""
 
-    def __init__(self, paths: Sequence[_Path] = (_Path(0, (), NO_SOUND, NO_SOUND, _FIRST_LEAN),)) -> None:
-        self._paths = paths
+    def __init__(
+        self,
+        paths: Sequence[_Path] = (_Path(0, (), NO_SOUND, NO_SOUND, _FIRST_LEAN),),
+        tones: Sequence[frozenset[int]] = (),
+    ) -> None:
+        self._paths, self._tones = paths, tones[-_REMEMBERED:]
 
     @classmethod
     def after(cls, chords: Sequence[Chord], rootless: Sequence[bool] = ()) -> "Ear":
@@ -83,21 +103,23 @@ class Ear:
         for chord, without in reversed(list(zip(chords[::-1], rootless[::-1], strict=False))):
             lean = _leaned(lean, without) if without or chord.family in _MAY_LOSE_ROOT else lean
         earlier, last = (NO_SOUND, NO_SOUND, *map(sound_of, chords[-2:]))[-2:]
-        return cls([_Path(0, (), earlier, last, lean, chords[-1] if chords else None)])
+        return cls(
+            [_Path(0, (), earlier, last, lean, chords[-1] if chords else None)],
+            [chord.pitch_classes for chord in chords[-_REMEMBERED:]],
+        )
 
     def told(self, chord: Chord) -> "Ear":
         """After a chord that was named by the player, which settles those before it."""
         best = self._paths[0]
-        return Ear([_Path(0, (), best.last, sound_of(chord), best.lean, chord)])
+        return Ear([_Path(0, (), best.last, sound_of(chord), best.lean, chord)], [*self._tones, chord.pitch_classes])
 
-    def hear(
-        self, pitches: Collection[int], chances: Chances | None = None, scale: Collection[int] = range(12)
-    ) -> tuple["Ear", Heard]:
-        """`chances` says how likely some chords are after the names given so far, and `scale` is the key's."""
+    def hear(self, pitches: Collection[int], chances: Chances | None = None) -> tuple["Ear", Heard]:
+        """`chances` says how likely some chords are after the names given so far."""
         lowest = min(pitches, default=0)
-        options = _options(frozenset(pitch % 12 for pitch in pitches), lowest % 12, lowest < BASS_CEILING)
+        tones = frozenset(pitch % 12 for pitch in pitches)
+        options = _options(tones, lowest % 12, lowest < BASS_CEILING)
         expected = chances([option.reading.chord for option in options]) if chances and options[1:] else None
-        paths = sorted(self._extended(options, expected, scale), key=lambda path: path.cost)
+        paths = sorted(self._extended(options, expected), key=lambda path: path.cost)
         best = paths[0]
         # What falls out of reach is settled as the best path has it.
         settled = best.readings[: -REVISED - 1]
@@ -108,16 +130,23 @@ class Ear:
             if cost <= WORTH_OFFERING + _BEAM:
                 readings.setdefault(id(path.readings[-1]), path.readings[-1])
             if cost <= _BEAM and len(kept) < _PATHS and path.readings[: len(settled)] == settled:
-                kept.setdefault((path.earlier, path.last), _Path(cost, path.readings[len(settled) :], *path[2:]))
-        return Ear(list(kept.values())), Heard(list(readings.values())[:READINGS], best.readings[len(settled) : -1])
+                kept.setdefault(
+                    (path.earlier, path.last),
+                    _Path(
+                        cost,
+                        path.readings[len(settled) :],
+                        *path[2:],
+                    ),
+                )
+        return Ear(list(kept.values()), [*self._tones, tones]), Heard(
+            list(readings.values())[:READINGS], best.readings[len(settled) : -1]
+        )
 
-    def _extended(
-        self, options: Sequence[_Option], expected: Sequence[float] | None, scale: Collection[int]
-    ) -> Iterable[_Path]:
-        believed = self._paths[0].last
+    def _extended(self, options: Sequence[_Option], expected: Sequence[float] | None) -> Iterable[_Path]:
+        believed, heard = self._paths[0].last, frozenset[int]().union(*self._tones) or range(12)
         for so_far, readings, earlier, last, lean, held in self._paths:
             costs = costs_after(earlier, last)
-            manners = -math.log(1 - lean), -math.log(lean)
+            manners = math.log1p(math.exp(lean)), math.log1p(math.exp(-lean))
             for at, (cost, reading, sound, telling) in enumerate(options):
                 chance = math.exp(-costs[place(last, sound)] / STEPS_A_NAT)
                 if sound == last and reading.chord.intervals <= (held or reading.chord).intervals:
@@ -125,7 +154,8 @@ class Ear:
                 elif expected and last == believed:
                     chance += _MODEL_SHARE * (expected[at] - chance)
                 cost += so_far - _CONTEXT * math.log(chance + _FLOOR)
-                cost += _MANNER * (manners[reading.rootless] if telling else min(manners))
-                cost += _FOREIGN_ROOT * (reading.rootless and sound[0] not in scale)
+                cost += manners[reading.rootless] if telling else min(manners)
+                cost += _FOREIGN_ROOT * (reading.rootless and sound[0] not in heard)
+                cost -= _LINKED * (lean < 0 and reading.rootless and _leads_on(readings, reading.chord))
                 leaning = _leaned(lean, reading.rootless) if telling else lean
                 yield _Path(cost, (*readings, reading), last, sound, leaning, reading.chord)

@@ -18,7 +18,7 @@ _FAMILY_COSTS = {
     **dict.fromkeys(("hdim7", "dim7", "dim", "aug", "sus4", "7sus4", "maj6", "min6"), 0.5),
     **dict.fromkeys(("sus2", "minmaj7"), 1.0),
 }
-_COLOUR, _ALTERATION, _CLASH = 0.5, 1.4, 4.0
+_COLOUR, _ALTERATION, _CLASH = 0.5, 1.8, 4.0
 _NO_FIFTH, _THIN_TRIAD, _NO_THIRD = 0.3, 3.0, 2.5
 _INVERSION, _SEVENTH_IN_BASS, _FOREIGN_BASS, _TENSION_IN_BASS = 1.5, 2.2, 2.5, 5.0
 # In the middle of the keyboard the lowest note says less about the root, and a rootless voicing is possible.

@@ -129,12 +129,12 @@ def along(request: HttpRequest, opened: Opened, context: Context) -> HttpRespons
 @require_GET
 def along_score(request: HttpRequest) -> HttpResponse:
     """A chorus in the key on the pitch class `on`."""
-    asked, groove, tonic = passages.asked_in(request.GET.dict()), request.GET.get("band", ""), request.GET.get("on")
-    if (groove and groove not in GROOVES) or tonic not in map(str, range(KEY_COUNT)):
+    asked, groove, tonic = passages.asked_in(request.GET.dict()), request.GET.get("band", ""), request.GET.get("on", "")
+    if (groove and groove not in GROOVES) or tonic not in list(map(str, range(KEY_COUNT))):
         return refusal("The band does not know that style or key.")
     try:
         opened = _open(request, asked)
-        return JsonResponse(band_score(opened, passages.to_play_along(opened, asked), int(str(tonic)), groove))
+        return JsonResponse(band_score(opened, passages.to_play_along(opened, asked), int(tonic), groove))
     except MusicError as error:
         return refusal(str(error), 429 if isinstance(error, LimitExceeded) else 400)
 

@@ -56,4 +56,4 @@ def midi(request: HttpRequest) -> HttpResponse:
     check_rate("render", request, cost=1 + len(progression.spans) // 200)
     bars = zip(progression.starts, progression.spans, voicings or (), strict=False)
     notes = [NoteEvent(start, span.beats, pitch, 76, "chords") for start, span, pitches in bars for pitch in pitches]
-    return download(to_midi(progression, notes=notes or None), f"{progression.title or 'Practice'}.mid", "audio/midi")
+    return download(to_midi(progression, notes=notes), f"{progression.title or 'Practice'}.mid", "audio/midi")

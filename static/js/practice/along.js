@@ -30,6 +30,7 @@ const memory = `practice.along.${location.search}`;
 const kept = recall(memory, setup.member);
 const player = new Player({ loop: true });
 const scores = new Map();
+const ticks = [];
 let stints = kept.stints ?? [];
 let opened = false;
 let closed = false;
@@ -52,12 +53,12 @@ const chart = new Chart(part("chart"), {
 });
 
 const marking = new Marking({
-  marked({ cell, result, final }, chorus) {
+  marked({ cell, result, final }) {
     const { mark, offset, words } = result;
     const timing = ["early", "late"].includes(mark) ? `${Math.round(1000 * Math.abs(offset))} ms ${mark}` : mark;
     marks[cell.index] = { tint: 0.55, tone: TONES[mark], badge: mark, title: withAccidentals(words || timing) };
     if (final) run.push({ bar: cell.bar, mark });
-    if (chorus.pass.score.tonic === chart.score.tonic || !player.playing) chart.setMarks(marks);
+    chart.setMarks(marks);
     if (player.playing && mark !== "on time") say([chordSymbol(cell.symbol), ` ${timing}. ${withAccidentals(words)}`], TONES[mark]);
     if (final) showRun();
   },
@@ -80,7 +81,7 @@ const connection = new Connection("/ws/along/", {
   next() {
     if (closed) return null;
     if (opened) return marking.next();
-    const message = { type: "open", source: setup.source, utc_offset: -new Date().getTimezoneOffset(), resumed: Boolean(player.playing), stints };
+    const message = { type: "open", source: setup.source, utc_offset: -new Date().getTimezoneOffset(), resumed: ticks.length > 0, stints: setup.member ? [] : stints };
     const onReply = (reply) => {
       if (reply.type === "error") return close(reply.message);
       if (reply.pattern !== setup.pattern) return close("These chords have been changed. Reload the page to play them.");
@@ -198,7 +199,11 @@ const lookAhead = (number) => queue({ number: number + 1, tonic: nextTonic(), te
 async function queue(change) {
   const wanted = (upcoming = { ...upcoming, ...change });
   const score = await scoreIn(wanted.tonic).catch(() => null);
-  if (score && wanted === upcoming && player.playing) player.queue(score, { tempo: wanted.tempo });
+  if (!score || wanted !== upcoming || !player.playing) return;
+  player.queue(score, { tempo: wanted.tempo });
+  const opening = score.bars[options.first.valueAsNumber - setup.first_bar]?.cells[0];
+  const moves = opening && score.tonic !== chart.score.tonic;
+  part("next").replaceChildren(...(moves ? [`Next: ${withAccidentals(score.key)}`, el("br"), "from ", chordSymbol(opening.symbol)] : []));
 }
 
 function applyHabits() {
@@ -217,24 +222,28 @@ on("pass", (pass) => {
   [run, marks] = [[], {}];
   chart.setMarks(marks);
   say("");
-  part("chart").querySelector(".bar:not(.outside)").scrollIntoView({ block: "nearest" });
+  part("run").hidden = true;
+  const opening = part("chart").querySelector(".bar:not(.outside)");
+  const { top, bottom, height } = opening.getBoundingClientRect();
+  // The line after it has to be in view as well.
+  if (top < 0 || bottom + height > part("instrument").getBoundingClientRect().top) opening.scrollIntoView({ block: "start" });
   lookAhead(0);
 });
 on("wrap", (pass) => {
-  options.tempo.value = Math.round(pass.score.tempo * pass.rate);
+  if (document.activeElement !== options.tempo) options.tempo.value = Math.round(pass.score.tempo * pass.rate);
   if (pass.score !== chart.score) draw(pass.score);
   remember();
   lookAhead(pass.number);
 });
 on("state", () => {
   if (player.playing) return void (part("run").hidden = true);
+  part("next").replaceChildren();
   marking.stop(heardAt(performance.now()));
   if (closed || !run.length) return;
   showRun();
   part("run").scrollIntoView({ block: "nearest" });
 });
 
-const ticks = [];
 setInterval(() => {
   if (!marking.waiting) return;
   ticks.push(heardAt(performance.now()) - Math.max(0, latencyOf("midi"), latencyOf("touch")));

@@ -101,6 +101,7 @@ function showStage() {
   const { running, round, lapEnded, turn, queue } = run.state;
   const stage = part("stage");
   stage.dataset.state = !running ? (lapEnded ? "ended" : "resting") : !round ? "dealing" : leading ? "leading" : queue.length ? "judging" : "asking";
+  stage.dataset.round = run.state.dealt;
   part("start").lastChild.textContent = lapEnded ? "Go round again" : round || turn ? "Go on" : "Start";
   part("start").disabled = !run.plan;
   const { right = 0, ...faults } = run.state.lapScore;
