@@ -9,9 +9,9 @@ from safetensors.numpy import load
 
 from generation.core.jobs import worker
 from generation.core.models import Job, Queue
+from generation.ml.listening import Listener
 from generation.ml.styles.files import TrainedStyle, foundation
 from generation.ml.styles.recipe import Recipe, Target
-from generation.ml.suggesting import Listener
 from generation.ml.weights import base_model
 from generation.music.charts import read_chart
 from generation.music.errors import MusicError

@@ -9,7 +9,8 @@ from generation.music.prompts import Prompt
 
 from ..adapters import Adapter
 from ..encoding import CHORD_CLASS, Conditioning, encode
-from ..suggesting import divergence, read_chords
+from ..ranking import divergence
+from ..suggesting import read_chords
 from ..transformer import ChordTransformer
 
 _PASSAGE_CHORDS = 2
