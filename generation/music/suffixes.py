@@ -12,7 +12,7 @@ _SUFFIX = re.compile(
     rf"""(?P<triad>(?i:minor|min|mi)|m(?!aj|a(?!dd))|-|(?i:dim)|o(?!mit)|(?i:halfdim|hdim)|h|(?i:aug)|\+|(?i:dom))?
     (?P<early_sus>(?i:sus)(?=7|9|13))?
     (?:\((?={_MAJOR}))?(?P<major>{_MAJOR})?
-    (?P<number>6/?9|7(?=[49]|1[13])|4(?=[79])|\d+)?
+    (?P<number>6/?9|9/6|7(?=[49]|1[13])|4(?=[79])|\d+)?
     (?P<late_major>(?<=\d){_MAJOR}(?!\d))?
     (?P<rest>.*)""",
     re.VERBOSE | re.DOTALL,
@@ -31,7 +31,7 @@ _SIGN_AFTER_FIFTH = re.compile(r"^(m?)(5[b#+-](?!\d))")  # C5+ is a triad with a
 _TRIADS = {"": "1 3 5", "do": "1 3 5", "m": "1 b3 5", "mi": "1 b3 5", "-": "1 b3 5", "au": "1 3 #5", "+": "1 3 #5"}
 _DIMINISHED = "1 b3 b5"
 _ABOVE_SEVENTH = {"7": "", "9": "9", "11": "9 11", "13": "9 11 13"}
-_ADDED_BY_NUMBER = {"": "", "2": "9", "6": "6", "69": "6 9", "6/9": "6 9"}
+_ADDED_BY_NUMBER = {"": "", "2": "9", "6": "6", "69": "6 9", "6/9": "6 9", "9/6": "6 9"}
 _THIRDS = degrees("3 b3")
 
 

@@ -2,10 +2,13 @@ from urllib.parse import unquote
 
 import pytest
 
+from generation.music.arrangement import Arrangement
 from generation.music.charts import read_chart_file
+from generation.music.export.musicxml import to_musicxml
 from tests.music import chart_samples as samples
 from tests.music.chart_samples import harmony, rest
 from tests.music.mutation import check_reads_or_refuses
+from tests.music.songs import random_song
 
 IREAL_MUSIC = "{*AT44SC^7   |A-7 W/G |N1x Q<3x> }N2   r|    ][T34Bh7(D7) E*7* |<D.S. al Coda>ppn ][QC6<Fine> Z"
 SCORE = samples.musicxml(
@@ -20,6 +23,13 @@ SAMPLES = {
     "bars": samples.BAR_CHART,
     "lyrics": samples.LYRIC_SHEET,
     "chordpro": samples.CHORDPRO,
+    "song sheet": "Row\nKey: [A]\nCapo 2\nChords:\nG C\n[V1]\nG* /F# C(x2) Riff\n(G)la (C)la\nD U\nE 0210\n[Chorus 2]",
+    "grid": "{sog: A}\nB |: C~G . | % . |1 %% | . :|2 F |. x2\n{eog}\n{c: Chorus}\n{soc}\n[C]a\n{eoc}\n{chorus}",
+    "german": "Tonart: h-Moll\nHm fis B\nund",
+    "solfege": "Tono: Sol\nDo Lam Re7/Fa#",
+    "numbers": "Key: G\n| 1 4 | 5/7 | 6m |",
+    "melody": "Section: One\n| C | 3/4 G |\nMelody: | C4:1/2 r Eb4:2.5~ | Eb4:3 |",
+    "tune": to_musicxml(random_song(1).between(0, 8), Arrangement()),
     "lab": samples.LAB,
     "ireal": unquote(samples.ireal_link(samples.ireal_song(IREAL_MUSIC, tempo=120))),
     "open ireal": f"irealbook://Tune=Anon=Swing=C=n={IREAL_MUSIC}",

@@ -45,6 +45,8 @@ def test_a_chart_that_is_easy_to_misread(name):
         "Open G (D G D G B D)",
         "G C E A tuning",
         "B D B D U",
+        "Q  E E  H",
+        "Bb trumpet",
         "Tuning: D A D G A D",
         "Tuning (half step down): Eb Ab Db Gb Bb Eb",
         "Standard tuning\nE A D G B e",
@@ -121,6 +123,7 @@ def test_the_key_is_that_of_the_chords(header, key):
         "G*          C*",
         "G↓↓↑        C~",
         "G!  C†",
+        "G(III)      C(V)",
         "G(hold)     C (let ring)",
         "G           C   N.B. softly here",
         "G  C  - play a fill",
@@ -215,7 +218,14 @@ def test_numbers_need_a_key():
         *(("D7/4", "D7sus4"), ("D4/7", "D7sus4"), ("D7(4)", "D7sus4"), ("D47", "D7sus4"), ("D4(7/9)", "D9sus4")),
         *(("D7/4(9)", "D9sus4"), ("G7/13", "G7(13)"), ("G7/9-", "G7b9"), ("G7/5+", "G7#5"), ("G7(9/13)", "G13")),
         *(("Bm7/5-", "Bm7b5"), ("Bm5-/7", "Bm7b5"), ("Bm7/b5", "Bm7b5"), ("C5+", "Caug"), ("C5-", "C(b5)")),
-        *(("C7M/9", "Cmaj9"), ("C6(7M)", "Cmaj7(13)"), ("Am7/11", "Am7(11)"), ("G79", "G9"), ("D7/4/A", "D7sus4/A")),
+        *(
+            ("C7M/9", "Cmaj9"),
+            ("C6(7M)", "Cmaj7(13)"),
+            ("Am7/11", "Am7(11)"),
+            ("G79", "G9"),
+            ("D7/4/A", "D7sus4/A"),
+            ("C9/6", "C6/9"),
+        ),
     ],
 )
 def test_brazilian_spellings(brazilian, usual):

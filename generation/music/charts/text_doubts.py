@@ -72,7 +72,8 @@ def _is_chords_with_remark(line: Line, before: Line, after: Line, is_top: bool) 
     is_above_words = after.count(Kind.WORD) > after.count(Kind.CHORD)
     if is_spaced_out and (opening or chords == words or (is_above_words and chords > 1)):
         return not is_top or chords > 1
-    return chords == words and not is_top and bool(opening or line.section)
+    is_among_music = is_above_words or before.has_chords or after.has_chords
+    return chords == words and bool(line.section or (opening and is_among_music and not is_top))
 
 
 def _with_words_as_remarks(tokens: list[Token]) -> list[Token]:

@@ -17,6 +17,7 @@ _FRETS = re.compile(
 )
 _STROKES = re.compile(r"(?=.*(?:[Uu↑^]|↓\W*↓))(?:[DdUuXxBv^↓↑]|(?i:down|up)|[-–\s|/,.&+>()*_\d])+")
 _COUNT = re.compile(r"(?=.*[&+])[\s|]*1(?:[\s|&+1-8ea]|and)+")
+_NOTE_LENGTHS = re.compile(r"(?=.*[WQST])[WHQEST]\.?(?:[\s|+]+[WHQEST]\.?)+")  # whole, half, quarter and so on
 _TUNINGS = ("EADGBE", "DADGBE", "DADGAD", "EbAbDbGbBbEb", "D#G#C#F#A#D#", "DGCFAD", "EADGHE", "EBGDAE")
 
 
@@ -27,7 +28,7 @@ def is_tablature(text: str) -> bool:
 
 
 def is_strumming(text: str) -> bool:
-    return len(text) > 2 and bool(_STROKES.fullmatch(text) or _COUNT.fullmatch(text))
+    return len(text) > 2 and bool(_STROKES.fullmatch(text) or _COUNT.fullmatch(text) or _NOTE_LENGTHS.fullmatch(text))
 
 
 def is_tuning(text: str) -> bool:

@@ -82,7 +82,7 @@ def _is_plain_to_see(line: Line, is_first: bool) -> bool:
     elif is_tablature(text):
         line.pass_over("tablature", "Tablature is passed over.")
     elif is_strumming(text):
-        line.pass_over("tablature", "A strumming pattern is passed over.")
+        line.pass_over("tablature", "A rhythm or strumming pattern is passed over.")
     elif _ADDRESS.search(text):
         line.pass_over("remark", "An address is passed over.")
     return line.role != "blank"

@@ -42,7 +42,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("−–—‐‑", "-")
     | dict.fromkeys('→⇒>"“”`↓↑⬇⬆▼▲⇩⇧↧𝄐', " ")
 )
-_ARROW = re.compile(r"[-=]>|(?<!-)-{2,}|\.{2,20}(?=[A-G])")
+_ARROW = re.compile(r"[-=]>|(?<=\w)[&=](?=[A-G])|(?<!-)-{2,}|\.{2,20}(?=[A-G])")
 _TOKEN = re.compile(
     rf"""(?P<BARLINE>:?\[?\|+(?:\]|\.$)?:?|::)
       | (?P<TIMES>(?-x:{TIMES_PATTERN}))
@@ -68,7 +68,7 @@ _SPELLED_ACCIDENTAL = re.compile(r"(?<=\b[A-G])[ -](flat|sharp)\b")
 _JOINING_DASH = re.compile(r"-(?=[A-HN]|[b#♭♯]?[IViv]|(?!add|alt|dim|[b][0-9])[a-g])")
 _ALTERATION = re.compile(r"(?:[b#♭♯](?:5|9|11|13))+")
 _BEAT_MARKS = re.compile(r"(?<![/.])(?:/{2,16}|\.{2,16}$)")
-_AFTER_A_CHORD = re.compile(r"(?<=.)(?:\([^()]*\)|[x×][0-9]{1,2})$")
+_AFTER_A_CHORD = re.compile(r"(?<=.)(?:\([^()]*\)|[x×][0-9]{1,2}|[2-4][x×])$")
 _HAS_TONE = re.compile(r"^\((?:[b#+-]?\d\d?(?![\dx×]| ?[bt])|add|sus|maj|no)")  # such brackets belong to the symbol
 _SPELLED_OUT = re.compile(r"(?=.*[J-MO-UW-Z])(?:[A-Z]-){2,}[A-Z]\W*")
 _STRUM_MARKS = re.compile(r"(?<=.)(?:_|[^\w()\[\]°+#♭♯△∆^/%\ufffd-]){1,20}$")
@@ -128,7 +128,8 @@ def _word_tokens(word: str) -> tuple[Token, ...]:
         return (*(Token(_kind(each), each) for each in chords), reading)
     after = _AFTER_A_CHORD.search(word)
     if after and is_chord(word[: after.start()]):
-        tokens = _tokens(after[0])
+        is_position = re.fullmatch(r"\([IVX]+\)", after[0])  # the fret at which to play it
+        tokens = (Token(Kind.REMARK, after[0]),) if is_position else _tokens(after[0])
         if not any(token.kind in (Kind.WORD, Kind.MISTYPED) for token in tokens) and not _HAS_TONE.search(after[0]):
             return (*_word_tokens(word[: after.start()]), *tokens)
     parts = [part if is_chord(part) else _STRUM_MARKS.sub("", part) for part in _JOINING_DASH.split(word)]

@@ -74,7 +74,8 @@ export class Paper {
   /** Only for a reader who is following this sheet, and not the chart above it. @param {Element} previous @param {Element} next */
   #turnPage(previous, next) {
     const [before, after, paper] = [previous, next, this.#element].map((node) => node.getBoundingClientRect());
-    const isFollowing = before.bottom > 0 && before.top < innerHeight && paper.top < innerHeight / 3;
+    const isForemost = paper.top < innerHeight / 3 || !document.querySelector(".chart")?.checkVisibility();
+    const isFollowing = before.bottom > 0 && before.top < innerHeight && isForemost;
     if (isFollowing && (after.bottom > 0.65 * innerHeight || after.top < 0)) {
       scrollBy({ top: after.top - innerHeight / 6, behavior: "smooth" });
     }

@@ -30,6 +30,10 @@ export function mountSheet(player, findSource) {
   function refresh(delay = 0) {
     menu("capo").disabled = menu("part").value !== "concert";
     setBusy(true);
+    ask(delay);
+  }
+
+  function ask(delay) {
     if (!source() || !(isPrintable || root.open)) return requests.cancel();
     const query = source() + choices().join("");
     const link = /** @type {HTMLAnchorElement | null} */ (part("printable"));
@@ -70,7 +74,8 @@ export function mountSheet(player, findSource) {
     refresh();
   });
   root.addEventListener("toggle", () => part("paper").getAttribute("aria-busy") === "true" && refresh());
-  new ResizeObserver(() => root.clientWidth && width && width !== fittingWidth() && !matchMedia("print").matches && refresh(AFTER_AN_EDIT)).observe(root);
+  // A sheet for another width is still the right music, so it stays as it is until the new one comes.
+  new ResizeObserver(() => root.clientWidth && width && width !== fittingWidth() && ask(AFTER_AN_EDIT)).observe(root);
   player?.addEventListener("change", () => {
     if (player.score === score) return;
     score = player.score;
