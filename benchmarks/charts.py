@@ -97,7 +97,7 @@ def _beside_music21(sample: dict[bytes, Progression]) -> dict[str, float]:
     from music21 import converter, exceptions21, note
 
     def struck(data: bytes) -> list[tuple[float, int]]:
-        played = converter.parseData(unpack_mxl(data), format="musicxml").parts[0].expandRepeats()
+        played = converter.parseData(unpack_mxl(data), format="musicxml").getElementsByClass("Part")[0].expandRepeats()
         notes = (each for each in played.flatten().getElementsByClass(note.Note) if each.quarterLength)
         return [(round(float(n.offset), 2), n.pitch.midi) for n in notes if not n.tie or n.tie.type == "start"]
 

@@ -45,6 +45,7 @@ def test_a_chart_that_is_easy_to_misread(name):
         "Open G (D G D G B D)",
         "G C E A tuning",
         "B D B D U",
+        "Verse strum: D DU",
         "Q  E E  H",
         "Bb trumpet",
         "Tuning: D A D G A D",

@@ -81,7 +81,7 @@ def _is_plain_to_see(line: Line, is_first: bool) -> bool:
         line.role = "remark"
     elif is_tablature(text):
         line.pass_over("tablature", "Tablature is passed over.")
-    elif is_strumming(text):
+    elif is_strumming(text) or (heads_a_list(text) and is_strumming(_label_of(text)[1])):
         line.pass_over("tablature", "A rhythm or strumming pattern is passed over.")
     elif _ADDRESS.search(text):
         line.pass_over("remark", "An address is passed over.")
