@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from django.urls import reverse
 from msgspec import Struct
 
+from generation.composer.models import Take
 from generation.core.score import score
 from generation.ml.adapters import Adapter
 from generation.ml.harmonising.ranking import MOST_RANKED, ranked
@@ -19,7 +21,7 @@ from generation.music.reharmonising.moves import MOVES
 from generation.music.reharmonising.offers import Offer, free_chords, made, offers_at
 from generation.music.symbols import to_symbol
 
-_PLACES_SHOWN = 8
+_PLACES_SHOWN = 6
 _VARIANTS_SHOWN = 2
 
 
@@ -39,6 +41,7 @@ class Review(Struct):
     revision: int
     clashes: list[ClashNote]
     moves: list[MoveButton]
+    again: str | None  # where to ask for more takes of the piece
 
 
 class ShownOffer(Struct):
@@ -62,21 +65,19 @@ class Comparison(Struct):
     after: Version
 
 
-def review(draft: Draft, revision: int) -> Review:
+def review(take: Take) -> Review:
+    draft, composition = take.draft, take.composition
     music, free = draft.progression, free_chords(draft)
     clashes = [
-        ClashNote(
-            index,
-            str(name),
-            f"The melody holds {name}, a semitone from the {against} of {to_symbol(music.spans[index].chord)}.",
-        )
+        ClashNote(index, str(name), f"The melody holds {name}, a semitone from this chord's {against}.")
         for index, _, name, against in find_clashes(music)
     ]
     moves = [
         MoveButton(name, move.label, any(any(offers_at(music, index, name)) for index in free))
         for name, move in MOVES.items()
     ]
-    return Review(revision, clashes, moves)
+    piece = None if composition.lead_in_data else composition.piece_id
+    return Review(take.revision, clashes, moves, reverse("harmonise", args=[piece]) if piece else None)
 
 
 def offers_for_chord(draft: Draft, index: int, brief: Brief, style: Adapter | None) -> list[ShownOffer]:

@@ -35,7 +35,7 @@ def _offer(music: Progression, move: str, index: int | None, number: int | None)
 @require_safe
 def review(request: HttpRequest, pk: int) -> HttpResponse:
     take = owned(request, Take.objects.defer("undo_data", "redo_data"), pk)
-    return _answer(presenters.review(take.draft, take.revision))
+    return _answer(presenters.review(take))
 
 
 @login_required

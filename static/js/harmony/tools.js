@@ -15,8 +15,8 @@ const MOST_CLASHES_LISTED = 12;
 const question = new LatestQuestion(getJson);
 const forChord = new OfferList(byId("chord-moves"));
 const forMove = new OfferList(byId("move-places").children[0]);
-/** @type {{revision: number, clashes: Clash[], moves: {name: string, label: string, fits: boolean}[]}} */
-let review = { revision: 0, clashes: [], moves: [] };
+/** @type {{revision: number, clashes: Clash[], moves: {name: string, label: string, fits: boolean}[], again: string | null}} */
+let review = { revision: 0, clashes: [], moves: [], again: null };
 let chosenMove = "";
 
 function markClashes() {
@@ -63,6 +63,8 @@ function draw() {
   markClashes();
   showChord();
   showMoves();
+  byId("harmonise-again").setAttribute("href", review.again ?? "");
+  byId("harmonise-again").parentElement?.toggleAttribute("hidden", !review.again);
 }
 
 function refresh() {
@@ -91,6 +93,8 @@ async function reharmonise(event) {
     const job = await followJob((await post(takeUrl("reharmonise/"), new FormData(form))).job);
     if (job.state !== "done") throw new Error(job.message || "Reharmonising was stopped.");
     editor.show(await getJson(editor.take.url));
+    chosenMove = "";
+    showMoves();
     byId("compare-panel").toggleAttribute("open", true);
     toast("Reharmonised. Undo brings the old chords back.");
   });
