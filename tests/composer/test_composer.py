@@ -329,10 +329,10 @@ def test_a_visitor_writes_edits_and_downloads_takes_and_keeps_them_on_signing_in
         f"{take['url']}edit/", {"action": "type", "index": 0, "text": "F#7", "revision": take["revision"]}
     ).json()
     assert "F#7" in markers(visitor.get(f"{take['url']}download.mid")) and not Take.objects.exists()
-    assert visitor.get(reverse("composer")).context["state"]["take"]["score"] == take["score"]
+    assert bars(visitor.get(reverse("composer")).context["state"]["take"]) == bars(take)
     assert Client().get(take["url"]).status_code == 404
     assert "at most 80 bars" in visitor.post(reverse("composer_try"), {"measures": 81}).json()["error"]
 
     visitor.force_login(bob)
-    assert visitor.get(reverse("composer"), follow=True).context["state"]["take"]["score"] == take["score"]
+    assert bars(visitor.get(reverse("composer"), follow=True).context["state"]["take"]) == bars(take)
     assert visitor.get(reverse("composer")).status_code == 200 and Composition.objects.get().owner == bob

@@ -77,6 +77,14 @@ def test_the_longest_song_is_written():
     assert take.bar_count == 256 and len(take.progression.sections) == 32
 
 
+def test_dark_has_more_minor_chords_than_joyful_in_the_same_key():
+    dark, joyful = (
+        mean(bar.slots[0].chord.has_minor_third for take in takes(mood=mood, key="G") for bar in bars_of(take))
+        for mood in ("dark", "joyful")
+    )
+    assert dark - joyful > 0.25
+
+
 @pytest.mark.parametrize("mode", ["dorian", "mixolydian"])
 def test_a_mode_is_heard(mode):
     assert mean(label_mode(t.progression.chords, t.progression.key) == mode for t in takes(mode=mode, tonic="E")) > 0.5
