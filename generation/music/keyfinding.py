@@ -80,7 +80,7 @@ def key_scores(chords: Sequence[Chord], weights: Sequence[float] | None = None) 
             for sound in (one, four):
                 scores[tonic] += (_fit((sound[0], "major")) - _fit(sound))[tonic] * lengths[sound] / total
             scores[tonic] += _OPENS * (sounds[0] == one) + _CLOSES * (sounds[-1] == one)
-    return np.round(scores, 9)
+    return np.asarray(scores).round(9)
 
 
 def blues_key(chords: Sequence[Chord], weights: Sequence[float]) -> Key | None:

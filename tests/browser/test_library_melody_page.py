@@ -50,6 +50,7 @@ def test_a_melody_is_recorded_to_a_click_with_its_pickup_and_saved(member_page):
     expect(page.locator("#standing")).to_have_text("Saved")
     assert notes(page) == [[-1, "G4"], [0, "C5"], [1.5, "D5"], [2, "E5"], [4, "C5"]]
     expect(page.get_by_role("combobox", name="Pickup")).to_have_value("1")
+    expect(page.get_by_role("link", name="Harmonise")).to_have_attribute("href", re.compile(r"/harmony/pieces/\d+/"))
 
     page.reload()
     page.get_by_role("combobox", name="Pickup").select_option("None")

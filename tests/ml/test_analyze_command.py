@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.midi_files import AWKWARD
+from tests.midi_files import AWKWARD, ODE, line, midi
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
 
@@ -36,3 +36,10 @@ def test_people_get_a_chart_without_waiting_for_heavy_libraries():
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
     assert "numpy" in imported
     assert not imported & {"torch", "music21", "scipy"}
+
+
+def test_a_tune_alone_has_a_key_and_points_to_harmonize(tmp_path):
+    (tmp_path / "hook.mid").write_bytes(midi(line(ODE)))
+    found = json.loads(analyze(str(tmp_path / "hook.mid"), "--json").stdout)
+    assert (found["key"], found["chords"], len(found["downbeats"])) == ("C major", [], 4)
+    assert "chordsite harmonize" in found["notices"][0]

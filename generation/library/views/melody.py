@@ -21,7 +21,7 @@ from generation.music.progression import Meter
 Body = TypeVar("Body", bound=melodies.Played)
 
 _USUAL_TEMPO = 90
-_ADDRESSES = ("piece", "piece_melody", "piece_melody_save")
+_ADDRESSES = ("piece", "piece_melody", "piece_melody_save", "harmonise")
 
 
 @login_required

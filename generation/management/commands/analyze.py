@@ -1,4 +1,6 @@
 import json
+from bisect import bisect_right
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +11,10 @@ from generation.ml.recognition.files import analyze_path
 from generation.music.analysis import DOUBTFUL, Analysis
 from generation.music.errors import MusicError
 from generation.music.names import chord_names
+from generation.music.progression import BEAT_TOLERANCE
 
 _BARS_A_LINE = 4
+_TUNE_ALONE = "This is a tune with no chords. “chordsite harmonize” finds some for it."
 
 
 class Command(ChordsiteCommand):
@@ -33,6 +37,8 @@ class Command(ChordsiteCommand):
                 elif len(files) > 1:
                     self.stdout.write(f"{failures[-1]}\n\n")
             else:
+                if not analysis.progression.chords and analysis.progression.melody:
+                    analysis = replace(analysis, notices=(*analysis.notices, _TUNE_ALONE))
                 self.stdout.write(json.dumps({"file": file} | analysis.report()) if as_json else _chart(file, analysis))
         if failures:
             more = f" ({len(failures) - 1} more could not be read either)" if len(failures) > 1 else ""
@@ -57,6 +63,13 @@ def _chart(file: str, analysis: Analysis) -> str:
         )
     lines = [f"{file}: {analysis.key}, {progression.meter}, {progression.tempo:.0f} bpm", *analysis.notices]
     lines += [f"{key} from {analysis.clock.to_seconds(beat):.1f} s" for beat, key in progression.key_changes]
+    if progression.sections:
+        starts = [
+            bisect_right(progression.bar_lines, section.start + BEAT_TOLERANCE) for section in progression.sections
+        ]
+        lines.append(", ".join(f"{s.name} from bar {bar}" for s, bar in zip(progression.sections, starts, strict=True)))
+    if not progression.chords:
+        return "\n".join(lines) + "\n\n"
     columns = [max((len(bar[0]) for bar in bars[n::_BARS_A_LINE]), default=0) for n in range(_BARS_A_LINE)]
     for first in range(0, len(bars), _BARS_A_LINE):
         shown = list(zip(bars[first : first + _BARS_A_LINE], columns, strict=False))
