@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import NamedTuple
 
 from generation.ml.adapters import Adapter, is_styles_own
@@ -20,13 +19,12 @@ from generation.music.playing.naming import Reading
 from generation.music.playing.reasons import reason
 from generation.music.prompts import Prompt
 from generation.music.voicing import Voicing, bass_pitch, voice_chord
+from generation.practice.spelling import written
 
 IDEAS_SHOWN = 6
 MAX_TYPED_CHORDS, MAX_TYPED_CHARACTERS = 64, 2000
 _KEY_CHORDS = 16
 _SURE, _LIKELY = 0.25, 0.08
-
-_spelled = lru_cache(maxsize=16384)(Key.spell)
 
 
 class Played(NamedTuple):
@@ -219,7 +217,7 @@ class Room:
     def voiced(self, ideas: Ideas) -> list[VoicedIdea]:
         before, hand, key, voiced_ideas = self.recent(2), self._voicing(), self.key, []
         for idea in ideas.ranked:
-            chord = _spelled(key, idea.chord)
+            chord = written(idea.chord, key).chord
             why = reason(before, chord, key) if self.has_context else ""
             voiced_ideas.append(VoicedIdea(idea, chord, voice_chord(chord, hand).pitches, why))
         return voiced_ideas

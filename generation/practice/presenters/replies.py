@@ -1,15 +1,12 @@
 """What every reply on a practice socket has, and the parts that several share. The browser works out no theory."""
 
-from functools import lru_cache
-
 from msgspec import Struct
 
 from generation.music.chords import Chord
-from generation.music.harte import to_harte
 from generation.music.keys import Key
 from generation.music.numerals import to_numeral
 from generation.music.playing.guitar import HIGHEST_FRET, TUNING, Frets, Shape
-from generation.music.symbols import to_symbol
+from generation.practice.spelling import written
 
 GUITAR = {"tuning": TUNING, "frets": HIGHEST_FRET}
 
@@ -45,17 +42,10 @@ class KeyName(Struct):
         return self.name.replace("b", "♭").replace("#", "♯")
 
 
-@lru_cache(maxsize=65536)
 def names(chord: Chord, key: Key, following: Chord | None = None) -> tuple[str, str, str]:
     """The fields of `Names`."""
-    spelled, harte, symbol = _written(chord, key)
-    return harte, symbol, to_numeral(spelled, key, following)
-
-
-@lru_cache(maxsize=16384)
-def _written(chord: Chord, key: Key) -> tuple[Chord, str, str]:
-    spelled = key.spell(chord)
-    return spelled, to_harte(spelled), to_symbol(spelled)
+    harte, symbol, numeral = written(chord, key)[1:]
+    return harte, symbol, to_numeral(key.spell(chord), key, following) if following and "/" in numeral else numeral
 
 
 def fingering(shape: Shape | None) -> Fingering | None:

@@ -11,6 +11,7 @@ from generation.music.playing.naming import Reading
 from generation.practice.coach import MAX_CHORDS
 from generation.practice.presenters.replies import Fingering, Names, Reply, fingering, names
 from generation.practice.room import Move, Room
+from generation.practice.spelling import written
 
 # The chords that the page's chart shows, which are named again when the key changes.
 CHARTED_CHORDS = 64
@@ -75,7 +76,7 @@ def describe_room(room: Room, ideas: Ideas, move: Move, *, guitar: bool) -> Room
             voiced.confidence,
             voiced.novel,
             voiced.reason,
-            [names(twin.chord, key)[1] for twin in voiced.idea.variants[1:]],
+            [written(twin.chord, key).symbol for twin in voiced.idea.variants[1:]],
             voiced.pitches,
             fingering(guitar_shape(voiced.chord, held)) if guitar else None,
         )
