@@ -12,7 +12,7 @@ from generation.music.qualities import FAMILIES
 
 from .adapters import Adapter
 from .encoding import BASS, BOUNDARY, FAMILY_COUNT, PLACE_VALUES, Ints
-from .operations import Floats, pick, row_starts
+from .operations import Floats, bounded_exp, pick, row_starts, row_sums
 from .readout import CHORD_FIELDS, HiddenStates, Prediction, Readout
 
 _KIN = (
@@ -72,8 +72,8 @@ def rank_ideas(
         for adapter, positions, states in runs:
             own = slice(positions.start * places.shape[1], positions.stop * places.shape[1])
             logits[own] = adapter.field(states, chords.known[positions], logits[own])
-        choices = np.exp(logits - np.maximum.reduce(logits, 1, keepdims=True))
-        choices *= beams.take(places).reshape(-1, 1) / np.add.reduce(choices, 1, keepdims=True)
+        choices = bounded_exp(logits)
+        choices *= beams.take(places).reshape(-1, 1) / row_sums(choices)
         beams = choices.reshape(ideas.size, -1)
         places = _highest(beams, variants).reshape(count, -1)
         parents, values = np.divmod(places, choices.shape[1])

@@ -19,6 +19,8 @@ Array = Any
 
 # A Python number has to be converted at each call.
 _ZERO, _EPSILON = np.array(0, np.float32), np.array(1e-6, np.float32)
+# Scores reach about 45 in an endless loop. This is well above that, and a row of its exponentials does not overflow.
+_HIGHEST_SCORE = np.array(80, np.float32)
 # From this many tallies over the same indices, one product is quicker than counting.
 _SHARED_TALLIES = 8
 
@@ -52,6 +54,21 @@ def _reciprocal(count: int) -> Floats:
 def log_softmax(x: Floats) -> Floats:
     x = x - np.maximum.reduce(x, -1, keepdims=True)
     return x - np.log(np.add.reduce(np.exp(x), -1, keepdims=True))
+
+
+def bounded_exp(x: Floats) -> Floats:
+    """In place. For a softmax over short rows, bounding the scores costs far less than finding each row's highest."""
+    return np.exp(np.minimum(x, _HIGHEST_SCORE, out=x), x)
+
+
+def row_sums(x: Floats) -> Floats:
+    """[N, 1] of [N, values], as a product, which for short rows is the quicker."""
+    return x.dot(_ones(x.shape[1]))
+
+
+@cache
+def _ones(count: int) -> Floats:
+    return np.ones((count, 1), np.float32)
 
 
 def attend(query: Floats, keys: Floats, values: Floats, bias: Floats) -> Floats:

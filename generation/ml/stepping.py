@@ -26,7 +26,7 @@ from .encoding import (
     encode,
     whole_codes,
 )
-from .operations import Floats, relu, tally
+from .operations import Floats, bounded_exp, relu, row_sums, tally
 from .readout import HiddenStates
 from .transformer import ChordTransformer, KVCache, attention_bias
 
@@ -208,12 +208,10 @@ class Stepper:
             pairs[:, -1] = projected[place, heads:]
             np.matmul(projected[place, :heads, None], pairs[:heads].mT, scores[place])
         scores += bias
-        scores -= np.maximum.reduce(scores, 3, keepdims=True)
-        np.exp(scores, scores)
+        bounded_exp(scores)
         for place, pairs in enumerate(caches):
             np.matmul(scores[place], pairs[heads:], mixed[place])
-        mixed /= np.add.reduce(scores, 3, keepdims=True)
-        return mixed.reshape(len(caches), -1)
+        return (mixed.reshape(-1, mixed.shape[3]) / row_sums(scores.reshape(-1, WINDOW))).reshape(len(caches), -1)
 
     def _recall(self, x: Floats, caches: Sequence[Floats], patterns: Ints) -> Floats:
         projected = x.dot(self.recall).reshape(len(x), 2, RECALLS, RECALL_WIDTH)

@@ -10,14 +10,17 @@ import pytest
 from benchmarks.live_site import CHORDSITE
 from generation.corpus import Tune
 from generation.ml.config import ModelConfig
+from generation.ml.features import PROMPT_OFFSETS
+from generation.ml.suggesting import suggest
 from generation.ml.training.baselines import CountingBaseline
 from generation.ml.training.scoring import Predictions, predict, scored_pieces, subsets, summarise
 from generation.ml.training.trainer import Schedule, Trainer, untrained_model
-from generation.ml.weights import base_model, load_model
+from generation.ml.weights import base_model, load_model, save_model
 from generation.music.charts import read_chart
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
 from generation.music.harte import to_harte
+from generation.music.prompts import Prompt
 
 
 def chordsite(*arguments, text=None):
@@ -97,6 +100,15 @@ def test_training_resumes_where_it_stopped_but_not_under_other_settings(tmp_path
         np.testing.assert_array_equal(weight, second.averaged().weights[name])
     with pytest.raises(MusicError, match="other settings"):
         trainer(10).resume(path, "train")
+
+
+def test_weights_from_before_the_newer_prompts_load_and_ignore_them(tmp_path):
+    model, path = untrained_model(ModelConfig(1, 16, 2), seed=0), tmp_path / "old.safetensors"
+    model.weights["tokens"] = model.weights["tokens"][: PROMPT_OFFSETS[-6]]
+    save_model(model, path, "train")
+    chords, old = read_chart("C G").chords, load_model(path)
+    assert suggest(old, chords, 3, prompt=Prompt(section="bridge", shade="dark")) == suggest(old, chords, 3)
+    assert suggest(old, chords, 3, prompt=Prompt(genre="jazz")) != suggest(old, chords, 3)
 
 
 def test_a_pupil_learns_from_its_teacher_what_its_own_data_never_shows():
