@@ -48,7 +48,7 @@ class HarmonyForm(DistanceForm):
         super().__init__(data, **options)
         sources = [(FROM_CHORDS, "Its chords")] * bool(piece.chords)
         sources += [(FROM_MELODY, "The melody alone")] * bool(piece.melody)
-        offered = {
+        offered: dict[str, Sequence[tuple[object, str]]] = {
             "source": sources,
             "key": [("", "As the tune suggests"), *key_choices(piece.key)],
             "style": [("", "None"), *((style.pk, style.name) for style in styles)],

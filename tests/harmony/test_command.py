@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from generation.ml.recognition.files import analyze_path
+from generation.music.arrangement import Arrangement
 from generation.music.export.musicxml import to_musicxml
 from tests.harmony.tunes import AMAZING_GRACE, SAINTS, TWINKLE, notes, tune
 from tests.midi_files import meta, midi, note
@@ -44,7 +45,7 @@ def test_a_pickup_and_a_waltz_are_heard_in_a_file_that_states_neither(
 
 def test_musicxml_without_symbols_keeps_its_bars_and_its_takes_keep_the_melody(tmp_path, capsys):
     music = tune(AMAZING_GRACE, "G major", "3/4", pickup=1)
-    (path := tmp_path / "grace.musicxml").write_bytes(to_musicxml(music))
+    (path := tmp_path / "grace.musicxml").write_bytes(to_musicxml(music, Arrangement()))
     (report,) = harmonize(capsys, path, "--count=2", "--seed=1", "--key=G major", f"--out={tmp_path}/takes")
     assert report["downbeats"][:2] == [0.6, 2.4] and report["chords"][0]["start"] == 0.6
     assert report["takes"] == [f"{tmp_path}/takes/{number}.mid" for number in (1, 2)]

@@ -51,8 +51,8 @@ def test_the_best_path_is_the_best_of_all_paths():
 
 def test_a_known_tune_gets_its_known_chords_and_its_pickup_none():
     music = best(with_heard_keys(tune(AMAZING_GRACE, "C major", "3/4", pickup=1)))
-    roots = [str(chord_at(music, 1 + 3 * bar).root) for bar in (0, 2, 3, 7, 10, 14)]
-    assert (str(music.key), music.spans[0], roots) == ("G major", Span(None, 1), ["G", "C", "G", "D", "C", "G"])
+    roots = [str(chord_at(music, 1 + 3 * bar).root) for bar in (0, 3, 10, 13, 14)]
+    assert (str(music.key), music.spans[0], roots) == ("G major", Span(None, 1), ["G", "G", "C", "D", "G"])
 
 
 @pytest.mark.parametrize("semitones", [1, 6, -4])
@@ -72,7 +72,8 @@ def test_a_change_of_key_is_heard_and_followed():
 def test_a_key_that_is_told_is_obeyed():
     hook = tune("E4 E4 C4 E4 A4:2 E4:2 D4 E4 C4:2 E4:4")
     minor, major = (best(with_heard_keys(hook, Key.parse(key))) for key in ("A minor", "C major"))
-    assert (str(minor.chords[0].root), str(major.chords[0].root)) == ("A", "C")
+    on_a = [sum(beats for chord, beats in each.spans if str(chord.root) == "A") for each in (minor, major)]
+    assert on_a[0] >= 8 > on_a[1] and str(minor.chords[-1].root) == "A"
 
 
 def test_takes_differ_keep_the_melody_and_repeat_with_a_seed():

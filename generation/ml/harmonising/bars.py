@@ -26,36 +26,45 @@ def with_heard_bars(analysis: Analysis) -> Analysis:
         return analysis
     beat, lengths = beat_length(tune), np.diff(tune.bar_lines)
     count = tune.meter.quarters / beat
-    if count not in FIRST_PLACE or (lengths[1:-1] != tune.meter.quarters).any():
+    if count not in FIRST_PLACE or not np.allclose(lengths[1:-1], tune.meter.quarters):
         return analysis
-    delay = float(tune.meter.quarters - lengths[0]) % tune.meter.quarters
-    places = _heard_places(_delayed(tune, delay, tune.meter))
-    if _off_the_beat(places) > 0.5:
-        others = {part * beat: _heard_places(_delayed(tune, delay + part * beat, tune.meter)) for part in _DELAYS}
-        part = min(others, key=lambda each: _off_the_beat(others[each]))
-        if _off_the_beat(others[part]) < 0.3:
-            delay, places = delay + part, others[part]
-    meters = [tune.meter, _WALTZ] if tune.meter == COMMON_TIME else [tune.meter]
+    read = float(-lengths[0] % tune.meter.quarters)
+    delay, places = _on_the_beat(tune, read)
+    meters = (COMMON_TIME, _WALTZ) if tune.meter in (COMMON_TIME, _WALTZ) else (tune.meter,)
+    # By meter, and by the length of the pickup.
     fits = {
-        (meter, shift): _fit(places, round(meter.quarters / beat), shift)
+        (meter, -(delay + shift * beat) % meter.quarters): _fit(places, round(meter.quarters / beat), shift)
         for meter in meters
         for shift in range(round(meter.quarters / beat))
     }
-    if delay == (tune.meter.quarters - lengths[0]) % tune.meter.quarters:
-        fits[tune.meter, 0] += _IN_ALL + _TO_OVERRULE * np.isfinite(places[:, 0]).sum()
-        if max(fits, key=fits.__getitem__) == (tune.meter, 0):
-            return analysis
-    meter, shift = max(fits, key=fits.__getitem__)
-    pickup = -(delay + shift * beat) % meter.quarters
-    barred = replace(tune, meter=meter, bar_lengths=(pickup,) if pickup else (), sections=())
-    notice = f"The bar lines were moved to where the tune puts them, in {meter}."
-    whole = replace(barred, spans=(Span(None, barred.bar_lines[-1]),))
-    return replace(analysis, progression=whole, confidence=(1.0,), notices=(*analysis.notices, notice))
+    # The bars as they were read are a guess too, where they do not start with the file.
+    as_read, start = (tune.meter, -read % tune.meter.quarters), round(float(analysis.clock.to_beats(0)), 2)
+    for bars in {as_read, (tune.meter, start % tune.meter.quarters)} & fits.keys():
+        fits[bars] += _IN_ALL + _TO_OVERRULE * np.isfinite(places[:, 0]).sum()
+    meter, pickup = max(fits, key=fits.__getitem__)
+    if (meter, pickup) == as_read:
+        return analysis
+    barred = replace(tune, spans=(Span(None, tune.melody[-1].end),), meter=meter, sections=())
+    barred = replace(barred, bar_lengths=(pickup,) if pickup else ())
+    notice = f"The bar lines are where the tune puts them, in {meter}."
+    return replace(analysis, progression=barred, confidence=(1.0,), notices=(*analysis.notices, notice))
 
 
-def _delayed(tune: Progression, delay: float, meter: Meter) -> BeatGrid:
+def _on_the_beat(tune: Progression, delay: float) -> tuple[float, Floats]:
+    """The delay that puts the tune's beats on the grid's, which is this one unless it is plainly wrong."""
+    places = _heard_places(_delayed(tune, delay))
+    if _off_the_beat(places) > 0.5:
+        delays = (delay + part * beat_length(tune) for part in _DELAYS)
+        others = [(other, _heard_places(_delayed(tune, other))) for other in delays]
+        best = min(others, key=lambda other: _off_the_beat(other[1]))
+        if _off_the_beat(best[1]) < 0.3:
+            return best
+    return delay, places
+
+
+def _delayed(tune: Progression, delay: float) -> BeatGrid:
     melody = tuple(note._replace(start=note.start + delay) for note in tune.melody)
-    return BeatGrid.of(Progression((Span(None, tune.beats + delay),), meter=meter, melody=melody))
+    return BeatGrid.of(Progression((Span(None, tune.beats + delay),), meter=tune.meter, melody=melody))
 
 
 def _heard_places(grid: BeatGrid) -> Floats:
@@ -76,5 +85,5 @@ def _fit(places: Floats, count: int, shift: int) -> float:
     if count == 4:
         chances = chances + places[beats, FIRST_PLACE[2] + (beats + shift) % 2] / 2
     elif count == 2:
-        chances = chances + sum(places[beats, FIRST_PLACE[4] + (beats + shift) % 2 + half] for half in (0, 2))
+        chances = chances + places[beats, FIRST_PLACE[4] + (beats + shift) % 2 + [[0], [2]]].sum(0)
     return float(np.nansum(np.log(chances + 0.02)))

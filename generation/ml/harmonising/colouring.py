@@ -24,27 +24,29 @@ class Coloured(NamedTuple):
 def colour(
     writer: Writer, piece: Progression, plan: Sequence[SearchSlot], rows: Ints, temperature: float
 ) -> list[Coloured]:
-    """A chord for each slot. A class keeps its tensions throughout, and its bass between the same neighbours."""
+    """A chord for each slot. Between the same neighbours, a class always has the same tensions and bass."""
     rows = rows[: len(plan) + 1]
     states, _ = writer.model.read(rows[None, :-1], KVCache.empty([writer.conditioning]))
     prediction, own, _ = writer.prediction(states)
     classes = rows[1:, CHORD_CLASS]
     styled = own[np.arange(len(plan)), classes]
     drawn = writer.chords(prediction, classes, styled, np.full((len(plan), LENGTH), -1), temperature)
-    tones: dict[tuple[int, bool], frozenset[int]] = {}
-    basses: dict[tuple[int, ...], int] = {}
+    firsts: dict[tuple[int, ...], int] = {}
     coloured = []
     for at, slot in enumerate(plan):
-        chord = decode_chord(drawn[at], slot.tonic)
+        first = firsts.setdefault(tuple(rows[at : at + 3, CHORD_CLASS].tolist()), at)
+        chord = decode_chord(drawn[first], slot.tonic)
         plain = Chord.plain(chord.root.pitch_class, chord.family)
-        chord = replace(chord, intervals=tones.setdefault((classes[at], styled[at]), chord.intervals))
         place = (piece, slot.start, slot.end)
         if chord.intervals != plain.intervals and (
             not fits_melody(*place, chord) or rubbing(*place, chord) > rubbing(*place, plain)
         ):
             chord = replace(chord, intervals=plain.intervals)
-        bass = basses.setdefault(tuple(rows[at : at + 3, CHORD_CLASS].tolist()), chord.bass)
-        chord = replace(chord, bass=bass if 0 < at < len(plan) - 1 else 0)
+        # An inversion is a passing thing, whose bass stays or leads on by step.
+        onward = decode_chord(drawn[at + 1], plan[at + 1].tonic).root.pitch_class if at + 1 < len(plan) else None
+        leads = onward is not None and (chord.bass_pitch_class - onward) % 12 in (0, 1, 2, 10, 11)
+        passing = at and slot.end - slot.start <= piece.meter.quarters and (leads or styled[at])
+        chord = replace(chord, bass=chord.bass if passing else 0)
         key = piece.key_at(slot.start)
         coloured.append(Coloured(slot.kept or (key.spell(chord) if key else chord), bool(styled[at])))
     return coloured

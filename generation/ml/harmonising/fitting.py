@@ -12,7 +12,7 @@ from ..encoding import BOUNDARY
 from ..operations import Floats
 from .grid import BeatGrid
 from .hearing import hear
-from .kinds import seen_from, split_by_kind
+from .kinds import CLASS_TONES, seen_from, split_by_kind
 
 # [12, BOUNDARY] whether a pitch class grates on a class.
 _RUBS = np.array(
@@ -34,6 +34,14 @@ def clash_costs(progression: Progression, start: float, end: float) -> Floats:
         shares[progression.melody[at].pitch % 12] += _RUB * beats / (end - start)
     shares[[note.pitch % 12 for note in held_notes(progression, start, end)]] += _CLASH
     return shares @ _RUBS
+
+
+def outside_share(progression: Progression, start: float, end: float) -> Floats:
+    """[BOUNDARY] the share of the notes that each class lacks, by length. The first, which is struck with it, most."""
+    weights = np.zeros(12, np.float32)
+    for place, (at, beats) in enumerate(notes_over(progression, start, end)):
+        weights[progression.melody[at].pitch % 12] += beats**2 + (place == 0)
+    return np.asarray(~CLASS_TONES @ weights / max(1, weights.sum()), np.float32)
 
 
 def melody_fit(progression: Progression, start: float, end: float, tonic: int) -> Floats:

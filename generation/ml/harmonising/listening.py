@@ -20,7 +20,7 @@ from .hearing import Hearing, hear
 
 MAX_BARS = 512
 MAX_BEATS = 2400
-_TONIC, _IN_KEY = 1.2, 1.2  # nats
+_TONIC, _IN_KEY = 2.0, 1.2  # nats
 
 
 class HeardPiece(NamedTuple):
@@ -56,7 +56,8 @@ def listen(piece: Progression, *, with_chords: bool = False) -> HeardPiece:
     """The piece has a key. With `with_chords` it needs no melody, and a bar repeats another only if its chords do."""
     (check_length if with_chords else check_melody)(piece)
     grid = BeatGrid.of(piece)
-    classes, change = np.full((len(grid.bars), BOUNDARY), 1 / BOUNDARY, np.float32), np.zeros(len(grid.bars))
+    classes: Floats = np.full((len(grid.bars), BOUNDARY), 1 / BOUNDARY, np.float32)
+    change: Floats = np.zeros(len(grid.bars), np.float32)
     likeness = np.ones((1, 1), np.float32)
     if grid.sung.any():
         hearing = hear(grid)
@@ -64,7 +65,7 @@ def listen(piece: Progression, *, with_chords: bool = False) -> HeardPiece:
         classes, change = _in_its_keys(piece, grid, hearing), pooled(grid, likeness, hearing.change)
     if with_chords:
         likeness = np.minimum(bar_likeness(grid, _chord_contents(piece, grid)), likeness + 0.3)
-    return HeardPiece(piece, grid, classes, change.astype(np.float32), echoed_beats(grid, likeness))
+    return HeardPiece(piece, grid, classes, change, echoed_beats(grid, likeness))
 
 
 def _in_its_keys(piece: Progression, grid: BeatGrid, hearing: Hearing) -> Floats:
@@ -73,7 +74,7 @@ def _in_its_keys(piece: Progression, grid: BeatGrid, hearing: Hearing) -> Floats
     runs = np.searchsorted([beat for beat, _ in piece.key_changes], grid.middles)
     urged = np.array([_urged(key) for key in keys])[runs]
     codes = np.array([2 * key.tonic.pitch_class + key.minor for key in keys])[runs]
-    doubt = (1 - 2 * np.exp(hearing.keys[np.arange(len(runs)), codes])).clip(min=0)
+    doubt = (1 - 1.5 * np.exp(hearing.keys[np.arange(len(runs)), codes])).clip(min=0)
     chances = hearing.classes * np.exp(doubt[:, None] * urged)
     return np.asarray(chances / chances.sum(1, keepdims=True), np.float32)
 

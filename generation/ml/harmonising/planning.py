@@ -18,17 +18,17 @@ from generation.music.prompts import MAX_MEASURES
 from generation.music.reharmonising.passages import with_passages
 
 from ..adapters import Adapter
-from ..composing.form import FAMILY_NAMES
+from ..composing.form import FAMILY_NAMES, ROOTS
 from ..composing.leanings import leanings
 from ..composing.palette import BARRED, palette
 from ..composing.writer import Writer
-from ..encoding import BOUNDARY, Conditioning, bar_eighths
+from ..encoding import BOUNDARY, FAMILY_COUNT, Conditioning, bar_eighths
 from ..operations import Floats
 from ..styles.files import STRENGTHS
 from ..transformer import ChordTransformer
 from ..weights import base_model
 from .colouring import Coloured, colour
-from .fitting import clash_costs
+from .fitting import clash_costs, outside_share
 from .kinds import KIND_COUNT, KIND_OF_CLASS, seen_from, split_by_kind
 from .listening import HeardPiece
 from .search import SearchSlot, Taste, search
@@ -46,15 +46,23 @@ class Balance(NamedTuple):
     melody_kinds: float
     melody_within: float
     usual: float
+    most_doubt: float = 20.0  # the nats that the melody may hold against a chord that does not clash
+    luck: float = 1.0  # less where the melody's scores are flatter
 
 
-_AS_HEARD = Balance(0.25, 0.3, 1.0, 1.0, 0.15)
-_IN_A_GENRE = Balance(0.5, 1.0, 1.0, 0.25, 0.3)
-_IN_A_STYLE = Balance(0.9, 1.0, 0.8, 0.15, 0.6)
+_AS_HEARD = Balance(0.15, 0.3, 1.0, 1.0, 0.1)
+_AS_ASKED = Balance(0.7, 1.0, 0.8, 0.2, 0.45, luck=0.75)
+_IN_A_STYLE = Balance(1.0, 1.0, 0.8, 0.15, 0.5, most_doubt=2.8, luck=0.5)
 # Chords outside the complexity give way rather than being barred, as a held C sharp in C major needs one of them.
 _TRIAD_OUTSIDE, _OTHER_OUTSIDE = -4.0, -9.0
-_MOST_LUCK = 3.0
-_COLOUR_HEAT = 0.7
+_ELSEWHERE, _BLUESY = -3.0, -0.7
+# For a last chord on the tonic, by the tune's last note in semitones above it.
+_COMING_HOME = {0: 5.0, 3: 2.0, 4: 2.0, 7: 2.0}
+_OUTSIDE = 0.8  # luck is deaf, so a take that has more of it is held closer to the notes
+_FRESH_COLOURS = 0.3  # the share of a repeat's chords that may be coloured anew
+_MOST_LUCK = 4.0
+_LIKING = 2.5  # a seventh or a sixth more or less is a smaller step than another root
+_COLOUR_HEAT = 1.25
 _NOTHING = np.zeros(BOUNDARY, np.float32)
 
 
@@ -121,7 +129,8 @@ class Planner:
         self.heard, self.piece = heard, heard.piece
         self.writer = writer_for(heard.piece, brief, style, model)
         self.rng = self.writer.rng
-        self.balance = _IN_A_STYLE if self.writer.style_leads else _IN_A_GENRE if brief.genre or style else _AS_HEARD
+        asked = brief.genre or style or brief.complexity == "high"
+        self.balance = _IN_A_STYLE if self.writer.style_leads else _AS_ASKED if asked else _AS_HEARD
         self._biases = _biases(self.writer, brief.complexity)
         self._evidence = cache(self._find_evidence)
         tonics = np.array([tonic_at(self.piece, beat) for beat in heard.grid.middles])
@@ -137,42 +146,56 @@ class Planner:
         )
         drafts = []
         for (places, heat), plan, its_rows in zip(takes, plans, rows, strict=True):
-            chords = colour(self.writer, self.piece, plan, its_rows, 0.05 + _COLOUR_HEAT * min(1, 2 * heat))
+            chords = colour(self.writer, self.piece, plan, its_rows, 0.05 + _COLOUR_HEAT * min(1, 1.2 * heat))
             drafts.append(_filled(draft, places, {slot.start: each for slot, each in zip(plan, chords, strict=True)}))
         return drafts
 
     def _find_evidence(self, start: float, end: float) -> Floats:
-        """[3, BOUNDARY] the melody's scores for kinds and within them, and its costs."""
+        """[4, BOUNDARY] the melody's scores for kinds and within them, its costs, and its share outside each class."""
         if not self.piece.melody:
-            return np.zeros((3, BOUNDARY), np.float32)
+            return np.zeros((4, BOUNDARY), np.float32)
         grid, balance = self.heard.grid, self.balance
         beats = grid.between(start, end)
         kinds, within = split_by_kind(self.heard.classes[beats].mean(0))
-        kinds = (
-            balance.melody_kinds * kinds - balance.usual * self._usual[tonic_at(self.piece, grid.middles[beats.start])]
-        )
-        return np.stack([kinds, balance.melody_within * within, clash_costs(self.piece, start, end)])
+        usual = self._usual[tonic_at(self.piece, grid.middles[beats.start])]
+        kinds = balance.melody_kinds * kinds - balance.usual * usual
+        kinds = np.maximum(kinds, kinds.max() - balance.most_doubt)
+        costs, last = clash_costs(self.piece, start, end), self.piece.melody[-1]
+        key = self.piece.key_at(last.start)
+        if key and end >= self.piece.beats - BEAT_TOLERANCE:
+            tonic = key.tonic.pitch_class
+            costs = costs - _COMING_HOME.get((last.pitch - tonic) % 12, 0) * (tonic == ROOTS)
+        return np.stack([kinds, balance.melody_within * within, costs, outside_share(self.piece, start, end)])
 
     def _slots(self, places: Sequence[Place], heat: float) -> list[SearchSlot]:
         """Luck is drawn before the search, and is the same wherever the piece repeats, so a take keeps to its ideas."""
         grid, echoes = self.heard.grid, self.heard.echoes
-        luck = heat * self.rng.gumbel(size=(len(echoes), KIND_COUNT)).clip(max=_MOST_LUCK).astype(np.float32)
-        liking = heat * self.rng.gumbel(size=BOUNDARY).clip(max=_MOST_LUCK).astype(np.float32)
+        luck = (
+            self.balance.luck
+            * heat
+            * self.rng.gumbel(size=(len(echoes), KIND_COUNT)).clip(max=_MOST_LUCK).astype(np.float32)
+        )
+        liking = (
+            _LIKING * self.balance.luck * heat * self.rng.gumbel(size=(len(echoes), FAMILY_COUNT)).astype(np.float32)
+        )
+        liking = np.where(self.rng.random((len(echoes), 1)) < _FRESH_COLOURS, liking, liking[echoes])
         places = [place for place in places if place.free or place.kept]
         beats = [grid.between(place.start, place.end).start for place in places]
         eighths = in_eighths(self.piece, [*(place.start for place in places), places[-1].end])
+        at_home = np.where(self.writer.palette.chromatic, 0.5, 1).astype(np.float32)
         slots = []
         for at, (place, beat) in enumerate(zip(places, beats, strict=True)):
             tonic = tonic_at(self.piece, place.start)
-            slot = SearchSlot(
-                place.start, place.end, (eighths[at], eighths[at + 1]), tonic, *[_NOTHING] * 3, kept=place.kept
-            )
+            times = (place.start, place.end, (eighths[at], eighths[at + 1]))
+            slot = SearchSlot(*times, tonic, _NOTHING, _NOTHING, _NOTHING, kept=place.kept)
             if place.free:
-                kinds, within, costs = self._evidence(place.start, place.end)
+                kinds, within, costs, outside = self._evidence(place.start, place.end)
+                # The first chord and the last are no place for a surprise.
+                daring = 0.0 if at + 1 == len(places) else 1.0 if at else 0.4
                 slot = slot._replace(
-                    kinds=seen_from(kinds, tonic) + luck[echoes[beat], KIND_OF_CLASS],
-                    within=seen_from(within, tonic) + liking,
-                    costs=seen_from(costs - place.leaning, tonic),
+                    kinds=seen_from(kinds, tonic) + daring * luck[echoes[beat], KIND_OF_CLASS],
+                    within=seen_from(within, tonic) + daring * np.tile(liking[beat], 12) * at_home,
+                    costs=seen_from(costs + _OUTSIDE * heat * outside - place.leaning, tonic),
                     echo=min(at, bisect_right(beats, echoes[beat])) - 1 if echoes[beat] < beat else -1,
                 )
             slots.append(slot)
@@ -184,7 +207,11 @@ def _biases(writer: Writer, complexity: str) -> Floats:
     classes = writer.palette.classes
     outside = np.where(np.isin(FAMILY_NAMES, ("maj", "min")), _TRIAD_OUTSIDE, _OTHER_OUTSIDE)
     asked = np.where(classes > BARRED, 0 if complexity == "medium" else classes, outside)
-    return np.asarray(asked * (not writer.style_leads) + writer.leanings, np.float32)
+    # Chords that sound like another key's home, and sevenths on I and IV that would turn any tune into a blues.
+    settled = np.isin(FAMILY_NAMES, ("maj7", "maj6", "minmaj7")) & ~np.isin(ROOTS, (1, 3, 8, 10))
+    bluesy = (FAMILY_NAMES == "7") & np.isin(ROOTS, (0, 5)) & (writer.conditioning.prompt.genre != "blues")
+    astray = writer.palette.chromatic * (_ELSEWHERE * settled + _BLUESY * bluesy)
+    return np.asarray(asked * (not writer.style_leads) + astray + writer.leanings, np.float32)
 
 
 def _filled(draft: Draft, places: Sequence[Place], chords: Mapping[float, Coloured]) -> Draft:

@@ -1,7 +1,7 @@
 """Other chords for a piece that has some, from a few near substitutes to nearly all new. A melody is optional."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -23,8 +23,8 @@ from .takes import different_takes, kept_places
 _BEAM = 5
 # Each is for "stay close" and for "go far".
 _SHARE_CHANGED = (0.18, 0.9)
-_SHARED_TONE = (1.5, 0.35)
-_CHROMATIC = (-0.6, 1.2)
+_SHARED_TONE = (1.5, 0.55)
+_CHROMATIC = (-0.6, 0.5)
 _BELIEF = (0.6, 0.3)
 _SPLIT = (-0.3, 0.4)
 _HEAT = (0.5, 0.7)
@@ -39,7 +39,7 @@ def reharmonise(draft: Draft, brief: Brief, distance: float, style: Adapter | No
         raise MusicError("There is no chord to change: locked bars and the last chord stay as they are.")
     planner = Planner(heard, brief, style, None)
     belief = _at(distance, _BELIEF)
-    planner.balance = Balance(0.8, 1.0, melody_kinds=belief, melody_within=0.0, usual=belief / 2)
+    planner.balance = Balance(0.8, 1.0, melody_kinds=belief, melody_within=0.0, usual=belief / 2, luck=0.8)
 
     def plan(_: int, boldness: float) -> tuple[Sequence[Place], float]:
         return list(_released(places, heard, planner, distance)), boldness * _at(distance, _HEAT)
@@ -64,13 +64,17 @@ def _places(draft: Draft, split_held: bool) -> Iterator[Place]:
 
 
 def _released(places: Sequence[Place], heard: HeardPiece, planner: Planner, distance: float) -> Iterator[Place]:
-    """The same chords change each time that a passage comes round. Those that open a phrase hold out longest."""
+    """The same chords change each time that a passage comes round. Phrase openings and cadences hold out longest."""
     grid, music = heard.grid, heard.piece
     beats = np.array([grid.between(place.start, place.end).start for place in places])
     order, splits = planner.rng.random((2, len(grid.bars)))[:, heard.echoes[beats]]
     bars = grid.bars[heard.echoes[beats]] - (not grid.downbeats[0])
-    order += 0.35 * (grid.downbeats[beats] & (bars % PHRASE_BARS == 0)) + 0.5 * (heard.echoes[beats] == beats[0])
     free = np.array([place.free for place in places])
+    order += 0.35 * (grid.downbeats[beats] & (bars % PHRASE_BARS == 0)) + (
+        heard.echoes[beats] == heard.echoes[beats[0]]
+    )
+    degrees = [place.kept and (place.kept.root.pitch_class - tonic_at(music, place.start)) % 12 for place in places]
+    order += 0.3 * np.array([pair == (7, 0) for pair in pairwise([*degrees, None])])
     last = np.quantile(order[free], _at(distance, _SHARE_CHANGED), method="lower")
     for place, rank, split in zip(places, order, splits, strict=True):
         if not (place.free and place.kept and rank <= last):

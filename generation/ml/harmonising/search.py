@@ -19,8 +19,9 @@ from .kinds import KIND_COUNT, KIND_OF_CLASS, MEMBERS, split_by_kind
 
 _NEVER = -1e3
 _STAYING = -3.0  # for the kind that is already sounding: the model is only ever asked what comes next
-_ECHO = 2.0
-_STYLES_OWN = 1.0
+_NO_CHANGE = -2.0  # and once more, since the melody calls for a change here
+_ECHO = 1.5
+_STYLE_LIFT, _MOST_LIFT = 1.0, 3.0
 
 
 class SearchSlot(NamedTuple):
@@ -67,20 +68,28 @@ def search(writer: Writer, plans: Sequence[Sequence[SearchSlot]], taste: Taste, 
     for step in range(rows.shape[1] - 1):
         states, kv_cache = writer.model.read(latest[:, None], kv_cache)
         prediction, own, _ = writer.prediction(states)
-        slots, width = [plans[plan][step] for plan in alive], totals.shape[1]
-        scores, classes = _score_kinds(slots, np.exp(prediction.going_on()), own, chosen, taste)
+        slots, width = [plans[plan][step] for plan in alive.tolist()], totals.shape[1]
+        biases = taste.biases + np.zeros(own.shape, np.float32)
+        if writer.adapter:
+            # The melody network has never met this style, so what the style changes is counted once more.
+            # Its own chords are not bound by the complexity that was asked for.
+            lift = (prediction.classes - writer.model.readout(states).classes)[:, :BOUNDARY]
+            biases = np.where(own, 0, biases) + _STYLE_LIFT * lift.clip(-_MOST_LIFT, _MOST_LIFT)
+        scores, classes = _score_kinds(slots, np.exp(prediction.going_on()), biases, chosen, taste)
         for at, slot in enumerate(slots):
             if slot.kept:
                 kept, beams = rows[alive[at], 1 + step, CHORD_CLASS], slice(at * width, (at + 1) * width)
                 scores[beams], classes[beams] = _NEVER, kept
                 scores[beams, 0] = taste.kinds * prediction.classes[beams, kept].clip(min=-9)
+                if step:
+                    scores[beams, 0] += _NO_CHANGE * (KIND_OF_CLASS[chosen[beams, -1]] == KIND_OF_CLASS[kept])
         joined = (totals.reshape(-1, 1) + scores).reshape(len(alive), -1)
         best = np.argsort(-joined, 1)[:, :beam]
         parents = best // KIND_COUNT + width * np.arange(len(alive))[:, None]
         totals = np.take_along_axis(joined, best, 1)
         chosen = np.concatenate([chosen[parents], classes[parents, best % KIND_COUNT, None]], -1)
 
-        going = np.array([len(plans[plan]) > step + 1 for plan in alive])
+        going = np.array([len(plans[plan]) > step + 1 for plan in alive.tolist()])
         rows[alive[~going], 1 : step + 2, CHORD_CLASS] = chosen[~going, 0]
         alive, totals, chosen = alive[going], totals[going], chosen[going].reshape(-1, step + 1)
         latest = rows[alive, 1 + step].repeat(beam, 0)
@@ -90,17 +99,17 @@ def search(writer: Writer, plans: Sequence[Sequence[SearchSlot]], taste: Taste, 
 
 
 def _score_kinds(
-    slots: Sequence[SearchSlot], chances: Floats, own: np.ndarray, chosen: Ints, taste: Taste
+    slots: Sequence[SearchSlot], chances: Floats, biases: Floats, chosen: Ints, taste: Taste
 ) -> tuple[Floats, Ints]:
     """[N, KIND_COUNT] scores, and the class that would stand for each kind."""
     width, each = len(chances) // len(slots), np.arange(len(chances))
     kinds, within = split_by_kind(chances)
     heard_kinds, heard_within, costs = np.array([slot[4:7] for slot in slots]).repeat(width, 0).swapaxes(0, 1)
-    # A style's own chord is not bound by the complexity that was asked for, but it must still suit the melody.
-    both = np.where(own, _STYLES_OWN, taste.biases) - costs
+    both = biases - costs
     if chosen.size:
         staying = KIND_OF_CLASS[chosen[:, -1], None] == KIND_OF_CLASS
         kinds = np.where(staying, np.minimum(kinds, _STAYING), kinds)
+        heard_kinds = heard_kinds + _NO_CHANGE * staying
         echoes = np.array([slot.echo for slot in slots]).repeat(width)
         both[each, chosen[each, echoes]] += _ECHO * (echoes >= 0)
     inner = (heard_within + taste.within * within + both)[:, MEMBERS]

@@ -25,7 +25,7 @@ from .rhythm import Changes, drawn_changes, likeliest_changes
 _BEAM, _LIKELIEST_BEAM = 3, 2
 _TAKES_AT_ONCE = 8
 _TRIES = 3
-_HEAT = 1.1  # at the most adventurous
+_HEAT = 1.7  # at the most adventurous
 _AS_BEFORE = -0.7
 
 
@@ -56,8 +56,8 @@ def harmonise(
     planner, draft = Planner(heard, brief, style, model), Draft(without_chords(heard.piece), brief.arrangement)
 
     def plan(number: int, boldness: float) -> tuple[Sequence[Place], float]:
-        boldness *= brief.adventure / 100 * (1 if number else 0.5)
-        changes = drawn_changes(heard, brief.energy, 2 * boldness, planner.rng)
+        boldness *= brief.adventure / 100 * (1 if number else 0.75)
+        changes = drawn_changes(heard, brief.energy, 2 * boldness, planner.rng, _pace(brief, style))
         return list(_places(draft, heard, changes)), _HEAT * boldness
 
     return different_takes(planner, draft, plan, brief.takes, _BEAM)
@@ -84,7 +84,9 @@ def refit(draft: Draft, brief: Brief, style: Adapter | None, bars: Container[int
 
     def plan(_: int, boldness: float) -> tuple[Sequence[Place], float]:
         boldness *= max(brief.adventure, 20) / 100
-        places = _places(draft, heard, drawn_changes(heard, brief.energy, 2 * boldness, planner.rng))
+        places = _places(
+            draft, heard, drawn_changes(heard, brief.energy, 2 * boldness, planner.rng, _pace(brief, style))
+        )
         return [_unlike_before(place, draft.progression) for place in places], _HEAT * boldness
 
     return replace(different_takes(planner, draft, plan, 1, 2 * _BEAM)[0], locked=locks)
@@ -105,6 +107,12 @@ def different_takes(
                 takes.append(take)
         boldness, tries = (1.0, 0) if len(takes) == before + wanted else (1.6 * boldness, tries + 1)
     return takes
+
+
+def _pace(brief: Brief, style: Adapter | None) -> float | None:
+    """The style's own, unless another energy has been asked for."""
+    habits = style and style.habits
+    return habits.chords_a_bar if habits and habits.leads and habits.settings["energy"] == brief.energy else None
 
 
 def _places(draft: Draft, heard: HeardPiece, changes: Changes) -> Iterator[Place]:

@@ -12,7 +12,8 @@ const question = new LatestQuestion(getJson);
 const choices = [...byId("compare-with").querySelectorAll("button")];
 let wanted = "";
 let heard = "";
-/** @type {Record<string, {score: any, changed: number[]}> | null} */
+/** @typedef {Record<string, {score: any, changed: number[]}> | null} Versions */
+/** @type {Versions} */
 let versions = null;
 
 const sides = ["before", "after"].map((name) => {
@@ -42,7 +43,7 @@ player.addEventListener("state", () => {
   }
 });
 
-/** @param {{choices: string[], chosen: string, comparison: typeof versions}} answer */
+/** @param {{choices: string[], chosen: string, comparison: Versions}} answer */
 function draw({ choices: offered, chosen, comparison }) {
   player.stop();
   versions = comparison;

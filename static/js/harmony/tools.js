@@ -7,7 +7,7 @@ import { withAccidentals } from "../symbols.js";
 import { LatestQuestion } from "./latest.js";
 import "./compare.js";
 import { makeMove, OfferList } from "./offers.js";
-import { byId, isOpen, questionUrl, takeUrl } from "./take.js";
+import { byId, isOpen, openTake, questionUrl, takeUrl } from "./take.js";
 
 /** @typedef {{index: number, note: string, said: string}} Clash */
 
@@ -76,7 +76,7 @@ function refresh() {
     url,
     (answer) => {
       // Another tab may have changed the take since this one drew it.
-      if (answer.revision === editor.take.revision) review = answer;
+      if (answer.revision === openTake().revision) review = answer;
       draw();
     },
     (error) => toast(error.message, "error"),
@@ -92,7 +92,7 @@ async function reharmonise(event) {
   await editor.inTurn(async () => {
     const job = await followJob((await post(takeUrl("reharmonise/"), new FormData(form))).job);
     if (job.state !== "done") throw new Error(job.message || "Reharmonising was stopped.");
-    editor.show(await getJson(editor.take.url));
+    editor.show(await getJson(openTake().url));
     chosenMove = "";
     showMoves();
     byId("compare-panel").toggleAttribute("open", true);
@@ -107,6 +107,6 @@ byId("chord-moves-panel").addEventListener("toggle", showChord);
 byId("reharmonise-panel").addEventListener("toggle", showMoves);
 byId("reharmonise").addEventListener("submit", reharmonise);
 byId("move-throughout").addEventListener("click", ({ detail }) => {
-  if (detail < 2) makeMove({ move: chosenMove, revision: editor.take.revision });
+  if (detail < 2) makeMove({ move: chosenMove, revision: openTake().revision });
 });
 refresh();
