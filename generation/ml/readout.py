@@ -122,7 +122,7 @@ class PartChords(NamedTuple):
 
     def chosen(self, candidates: Ints) -> "PartChords":
         """[N, any] places among all N * K candidates, each at its own position."""
-        return PartChords(*[part.reshape(-1, part.shape[-1]).take(candidates, 0) for part in self])
+        return PartChords._make([part.reshape(-1, part.shape[-1]).take(candidates, 0) for part in self])
 
 
 class Readout(NamedTuple):

@@ -10,7 +10,6 @@ from generation.music.prompts import NO_PROMPT, Prompt
 
 from .adapters import Adapter
 from .encoding import Conditioning, Ints, decode_chord, encode
-from .listening import REPLAYED_CHORDS, Idea, Listener  # noqa: F401
 from .operations import Floats
 from .ranking import Suggestion, divergence, likeliest  # noqa: F401
 from .readout import HiddenStates
