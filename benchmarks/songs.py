@@ -132,15 +132,20 @@ def differ(songs: Sequence[Progression]) -> dict[str, float]:
 
 
 def chorus_lifts(song: Draft) -> bool:
-    """The band plays more notes a bar in the first chorus than in the first verse, and plays them harder."""
+    """The first chorus has more notes a bar than the first verse, and each part that plays in both plays harder.
+
+    Parts are compared one by one, since a soft part that joins in lowers the band's mean velocity.
+    """
     notes = arrange(song.progression, song.arrangement)
 
-    def weight(role: str) -> tuple[float, float]:
+    def played(role: str) -> tuple[float, dict[str, float]]:
         _, start, end, _ = next(section for section in song.progression.sections if role_of(section.name) == role)
-        velocities = [note.velocity for note in notes if start <= note.start < end]
-        return len(velocities) / (end - start), mean(velocities)
+        heard = [note for note in notes if start <= note.start < end]
+        parts = {note.track for note in heard}
+        return len(heard) / (end - start), {part: mean(n.velocity for n in heard if n.track == part) for part in parts}
 
-    return all(chorus > verse for chorus, verse in zip(weight("chorus"), weight("verse"), strict=True))
+    (busy, loud), (quiet, soft) = played("chorus"), played("verse")
+    return busy > quiet and all(loud[part] > soft[part] for part in loud.keys() & soft.keys())
 
 
 def minor_bars(takes: Sequence[Draft]) -> float:

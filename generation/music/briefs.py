@@ -77,7 +77,7 @@ class Brief:
         name = {"genre": cls.genre, **by_piece, **usual, **by_form, **by_groove, **asked}["genre"]
         genre = GENRES.get(name, PLAIN)
         welcome = (groove for groove in mood.grooves if groove in GENRES.get(name, GENRES["pop"]).grooves)
-        band = default_band(name, given.get("groove") or next(welcome, ""))
+        band = default_band(name, given.get("groove") or next(welcome, str(genre.settings.get("groove", ""))))
         settings: Settings = {
             "tonic": "C",
             "mode": "major",

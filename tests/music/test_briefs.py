@@ -33,6 +33,10 @@ def test_every_genre_has_a_song_and_no_two_moods_are_the_same():
     assert all(groove in GROOVES for each in (*GENRES.values(), *MOODS.values()) for groove in each.grooves)
 
 
+def test_every_genre_has_a_groove_of_its_own():
+    assert len({Brief.filled(genre=genre).groove for genre in GENRES}) == len(GENRES)
+
+
 def test_a_song_of_any_length_has_that_length_and_its_form_reads_back():
     for bars in range(16, MAX_BARS + 1):
         parts = parse_form(song_of_length(bars))
