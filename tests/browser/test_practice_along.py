@@ -1,5 +1,7 @@
 """Playing along in Chromium. The scripted keyboard stamps its notes by the band's clock, as a steady player would."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.midi_device import MidiKeyboard, chord
@@ -11,22 +13,17 @@ ACCOMPANY = """async (scripts) => {
   const loaded = performance.getEntriesByType("resource");
   const find = (name) => loaded.find((entry) => entry.name.match(`/js/${name}\\\\.`)).name;
   const [{ Player }, { heardAt }] = await Promise.all([import(find("player")), import(find("sound"))]);
+  // The clocks are compared at each note, since a starved audio thread lets them drift apart.
+  window.playFrom = (script, start) => {
+    const left = script.sort(([one], [other]) => one - other)[0][0] + 1000 * (start - heardAt(performance.now()));
+    if (left > 0) return setTimeout(playFrom, Math.min(left, 50), script, start);
+    keyboard.play([[0, script.shift()[1]]], performance.now() + left);
+    if (script.length) playFrom(script, start);
+  };
   const dispatch = Player.prototype.dispatchEvent;
   Player.prototype.dispatchEvent = function (event) {
-    const pass = event.type === "pass" && event.detail;
-    const script = pass && scripts[pass.number];
-    if (script) {
-      scripts[pass.number] = null;
-      // The clocks are compared at each note, since a starved audio thread lets them drift apart.
-      const wait = () => {
-        const left = script[0][0] + 1000 * (pass.at - heardAt(performance.now()));
-        if (left > 0) return setTimeout(wait, Math.min(left, 50));
-        keyboard.play([[0, script.shift()[1]]], performance.now() + left);
-        if (script.length) wait();
-      };
-      script.sort(([one], [other]) => one - other);
-      wait();
-    }
+    const script = event.type === "pass" && scripts[event.detail.number]?.splice(0);
+    if (script?.length) playFrom(script, event.detail.at);
     return dispatch.call(this, event);
   };
 }"""
@@ -94,3 +91,29 @@ def test_a_teacher_sets_work_and_sees_a_students_chorus_until_they_withdraw(memb
     expect(student.get_by_text("You have withdrawn")).to_be_visible()
     teacher.reload()
     expect(teacher.get_by_text("Nobody has joined yet")).to_be_visible()
+
+
+def test_the_delay_that_was_measured_is_allowed_for_on_any_channel(page):
+    keyboard, delay = MidiKeyboard(page), 220
+    page.goto("/practice/along/?chords=Dm7+G7&tempo=150")
+    keyboard.plug_in()
+    page.evaluate(ACCOMPANY, [])
+    page.get_by_role("button", name="Check the delay").click()
+    page.get_by_role("button", name="Start the clicks").click()
+    taps = [event for count in range(12) for event in chord([60], 750 * count + delay, hold=100)]
+    start = float(page.wait_for_selector("#latency[data-start]").get_attribute("data-start"))
+    page.evaluate("([script, start]) => playFrom(script, start)", [taps, start])
+    expect(page.locator("[data-outcome]")).to_contain_text(re.compile(r"Done\. Allowing 2[0-3]\d ms for a MIDI"))
+    page.get_by_role("button", name="Close").click()
+    accompany(page, [(time + delay, [data[0] | 9, *data[1:]]) for time, data in bars((DM, 0), (G, 1))])
+    expect(page.locator("#chart .cell-badge")).to_have_text(["on time", "late"])
+
+
+def test_taps_on_the_screen_are_marked_too(page):
+    page.goto("/practice/along/?chords=C&tempo=30")
+    page.get_by_label("Count in").uncheck()
+    page.get_by_role("button", name="Play", exact=True).click()
+    page.wait_for_selector("#chart .cell.current")
+    for key in ("C4", "E4", "G4"):
+        page.get_by_role("button", name=key, exact=True).click()
+    expect(page.locator("#chart .cell-badge")).to_have_text(re.compile("on time|late"))

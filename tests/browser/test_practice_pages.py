@@ -147,6 +147,11 @@ def test_a_key_that_a_numeral_fixed_goes_with_it_and_a_tapped_shape_stays(page):
     page.get_by_role("button", name="Play chord").click()
     expect_played(page, "C")
     expect(page.locator("[data-fretboard]")).to_have_attribute("data-shape", "8 10 10 9 x x")
+    start_drill(page)
+    for string, fret in ((5, 5), (4, 4), (3, 5)):
+        page.locator(f'[aria-label$="string {string}, fret {fret}"]').click()
+    page.get_by_role("button", name="Play chord").click()
+    expect(page.locator(".fret[data-light=wrong]")).to_have_attribute("aria-label", "F♯3, string 4, fret 4")
 
 
 def start_drill(page):

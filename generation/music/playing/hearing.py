@@ -20,6 +20,7 @@ _BEAM = 6.0
 
 # How much the context counts beside the notes, the model's share in it, and the least that anything is expected.
 _CONTEXT, _MODEL_SHARE, _FLOOR = 0.9, 0.4, 0.0005
+_CONTEXT_OVER_A_BASS = 0.55  # A low bass is strong evidence by itself.
 _AGAIN = 0.15  # The chance that a chord is struck again.
 # A player's lean is the log odds that their next seventh chord has no root. It takes several to make a habit.
 _FIRST_LEAN, _LEAST_LEAN, _MOST_LEAN = -3.2, -4.0, 5.0
@@ -119,7 +120,8 @@ class Ear:
         tones = frozenset(pitch % 12 for pitch in pitches)
         options = _options(tones, lowest % 12, lowest < BASS_CEILING)
         expected = chances([option.reading.chord for option in options]) if chances and options[1:] else None
-        paths = sorted(self._extended(options, expected), key=lambda path: path.cost)
+        weight = _CONTEXT_OVER_A_BASS if lowest < BASS_CEILING else _CONTEXT
+        paths = sorted(self._extended(options, expected, weight), key=lambda path: path.cost)
         best = paths[0]
         # What falls out of reach is settled as the best path has it.
         settled = best.readings[: -REVISED - 1]
@@ -142,7 +144,7 @@ class Ear:
             list(readings.values())[:READINGS], best.readings[len(settled) : -1]
         )
 
-    def _extended(self, options: Sequence[_Option], expected: Sequence[float] | None) -> Iterable[_Path]:
+    def _extended(self, options: Sequence[_Option], expected: Sequence[float] | None, weight: float) -> Iterable[_Path]:
         believed, heard = self._paths[0].last, frozenset[int]().union(*self._tones) or range(12)
         for so_far, readings, earlier, last, lean, held in self._paths:
             costs = costs_after(earlier, last)
@@ -153,7 +155,7 @@ class Ear:
                     chance = _AGAIN
                 elif expected and last == believed:
                     chance += _MODEL_SHARE * (expected[at] - chance)
-                cost += so_far - _CONTEXT * math.log(chance + _FLOOR)
+                cost += so_far - weight * math.log(chance + _FLOOR)
                 cost += manners[reading.rootless] if telling else min(manners)
                 cost += _FOREIGN_ROOT * (reading.rootless and sound[0] not in heard)
                 cost -= _LINKED * (lean < 0 and reading.rootless and _leads_on(readings, reading.chord))

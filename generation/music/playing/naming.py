@@ -20,9 +20,9 @@ _FAMILY_COSTS = {
 }
 _COLOUR, _ALTERATION, _CLASH = 0.5, 1.8, 4.0
 _NO_FIFTH, _THIN_TRIAD, _NO_THIRD = 0.3, 3.0, 2.5
-_INVERSION, _SEVENTH_IN_BASS, _FOREIGN_BASS, _TENSION_IN_BASS = 1.5, 2.2, 2.5, 5.0
+_INVERSION, _SEVENTH_IN_BASS, _FOREIGN_BASS, _TENSION_IN_BASS = 1.8, 2.5, 3.2, 5.5
 # In the middle of the keyboard the lowest note says less about the root, and a rootless voicing is possible.
-_HIGH_INVERSION_SHARE = 0.45
+_HIGH_INVERSION_SHARE = 0.38
 _ROOTLESS, _ROOTLESS_LOW, _ROOTLESS_THIN = 2.2, 5.0, 1.5
 WORTH_OFFERING = 6.0
 
