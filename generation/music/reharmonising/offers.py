@@ -56,13 +56,14 @@ def made_in_repeats(draft: Draft, offer: Offer) -> Draft:
 
 
 def made_throughout(draft: Draft, move: str, indices: Iterable[int]) -> tuple[Draft, int]:
-    """With the plainest variant at each of these chords where one fits, and how many those are."""
-    count = 0
-    # From the end, so that each chord is judged by the one that now follows it. A chain of dominants would never rest.
-    replaced = None
+    """With the plainest variant at each of these chords where one fits, and how many those are. None is left out."""
+    music, passages, replaced = draft.progression, [], None
+    # From the end, since a move that leads to a chord means nothing once that chord has been replaced.
     for index in sorted(indices, reverse=True):
-        chained = replaced == index + 1 and move not in ("tensions", "simplify")
-        if not chained and (offer := next(offers_at(draft.progression, index, move), None)):
-            replaced = index if offer.spans[0].chord != draft.progression.spans[index].chord else None
-            draft, count = made(draft, offer), count + 1
-    return draft, count
+        if replaced == index + 1 and move not in ("tensions", "simplify"):
+            continue
+        left_out = (Span(music.spans[index - 1].chord, music.spans[index].beats),) if index else ()
+        if offer := next((each for each in offers_at(music, index, move) if each.spans != left_out), None):
+            replaced = index if offer.spans[0].chord != music.spans[index].chord else None
+            passages.append((music.starts[index], [Slot(*span) for span in offer.spans]))
+    return with_passages(draft, reversed(passages)), len(passages)
