@@ -48,6 +48,8 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         for seed, song in enumerate(songs):
             (folder / song).write_bytes(musician.song(96, seed))
         (folder / "lesson.txt").write_text(musician.LESSON)
+        (folder / "tune.mid").write_bytes(musician.tune(32))
+        (folder / "long.mid").write_bytes(musician.tune(500))
         lines = "\n".join(musician.chart(32, seed) for seed in range(1000))
         generate = ("generate", "--key", "Eb major", "--out", "takes", "--measures")
         return {
@@ -58,6 +60,9 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
             "suggest --each, the same": measure(folder, "suggest", "--each", "--json", text=lines),
             "generate, 8 bars": measure(folder, *generate, "8"),
             "generate, 50 takes of 64 bars": measure(folder, *generate, "64", "--count", "50"),
+            "generate, a song": measure(folder, *generate[:-1], "--form", "song"),
+            "harmonize, 32 bars": measure(folder, "harmonize", "tune.mid", "--json"),
+            "harmonize, 4 takes of 500 bars": measure(folder, "harmonize", "long.mid", "--count=4", "--out=takes"),
             "finetune, a target": measure(
                 folder, "finetune", "lesson.txt", "--target", "F#m7b5 Dm7b5/F", "--out", "style"
             ),

@@ -78,6 +78,7 @@ def largest_requests(member: Client) -> Iterator[tuple[str, Callable[[], request
 
     table = routes()
     plain = [route for route in table if "<" not in route and "^" not in route and not route.endswith("woff2")]
+    reharmonising = {"source": "chords", "distance": 50, "takes": 8}
     files = {
         "the longest chart": ("a.txt", chart(limits.MAX_BARS, limits.MAX_CHORDS // limits.MAX_BARS).encode()),
         "the longest with a band": ("b.txt", chart(arrangement.MAX_BAND_BARS, 4).encode()),
@@ -87,16 +88,22 @@ def largest_requests(member: Client) -> Iterator[tuple[str, Callable[[], request
         piece = musician.upload(member, content, filename)
         yield f"sharing {name}", partial(member.post, f"{piece}share/", {"title": "Shared"})
         link = re.findall(r"/p/([\w-]+)/", member.get(f"{piece}share/").text)
-        things = {"/library/<int:pk>/": piece, "/p/<slug:token>/": f"/p/{''.join(link[:1])}/"}
+        things = {
+            "/library/<int:pk>/": piece,
+            "/harmony/pieces/<int:pk>/": f"/harmony/pieces/{id_of(piece)}/",
+            "/p/<slug:token>/": f"/p/{''.join(link[:1])}/",
+        }
         for route in table:
             yield from ((f"{address} on {name}", get(address)) for address in filled(route, things))
         for route in plain:
             yield f"{route} on {name}", get(f"{route}?piece={id_of(piece)}&source=piece:{id_of(piece)}&a=1&b=2")
+        yield f"harmonising {name}", partial(member.post, things["/harmony/pieces/<int:pk>/"], reharmonising)
         correction = {"action": "chord", "text": "Eb7", "beat": 0}
         yield f"correcting {name}", partial(member.post, f"{piece}correct/", correction)
 
     composition = musician.compose(member, measures=song_forms.MAX_BARS, energy="high", bass=True, drums=True, takes=8)
     things = {"/compose/<int:pk>/": composition["url"], "/compose/takes/<int:pk>/": composition["take"]["url"]}
+    things["/harmony/takes/<int:pk>/"] = f"/harmony/takes/{composition['take']['id']}/"
     for route in table:
         yield from ((f"{address} on the longest take", get(f"{address}?index=2")) for address in filled(route, things))
 

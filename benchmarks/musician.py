@@ -1,11 +1,13 @@
 """What a member does on a live site, through the same requests and sockets as the pages. Tests share these."""
 
+import io
 import json
 import re
 from dataclasses import asdict
 from random import Random
 from typing import Any
 
+import mido
 import requests
 from websockets.sync.client import ClientConnection
 
@@ -28,6 +30,17 @@ def song(bars: int, seed: int = 0) -> bytes:
     """A MIDI file of piano, bass and drums, with no chord names in it."""
     band = Arrangement("pop", "high", bass=True, drums=True)
     return to_midi(read_chart(chart(bars, seed)), band, markers=False)
+
+
+def tune(bars: int, seed: int = 0) -> bytes:
+    """A MIDI file of a melody alone, which wanders over the notes of `chart`'s chords."""
+    rng, track = Random(seed), mido.MidiTrack()
+    for chord in read_chart(chart(bars, seed)).chords:
+        for beats in rng.choice(((1, 1, 2), (1.5, 0.5, 1, 1), (2, 1, 0.5, 0.5))):
+            pitch = 60 + (chord.root.pitch_class + rng.choice(sorted(chord.intervals))) % 12
+            track += [mido.Message("note_on", note=pitch), mido.Message("note_off", note=pitch, time=int(480 * beats))]
+    mido.MidiFile(tracks=[track]).save(file=(file := io.BytesIO()))
+    return file.getvalue()
 
 
 def path_of(response: requests.Response) -> str:
@@ -84,6 +97,17 @@ def compose(member: Client, socket: ClientConnection | None = None, **settings: 
     started = start_composing(member, **settings)
     finish(member, started["job"], socket)
     return dict(member.get(f"{started['url']}state/").json())
+
+
+def harmonise(member: Client, piece: str, socket: ClientConnection | None = None, **settings: Any) -> dict[str, Any]:
+    """Harmonise, wait, and return the composition as the editor gets it."""
+    form = {"source": "melody", "distance": 35, "takes": 4} | settings
+    composition = path_of(member.post(f"/harmony/pieces/{id_of(piece)}/", form, allow_redirects=False))
+    state = member.get(f"{composition}state/").json()
+    if not state["takes"]:
+        finish(member, state["job"]["id"], socket)
+        state = member.get(f"{composition}state/").json()
+    return dict(state)
 
 
 def start_teaching(member: Client, name: str = "Half-diminished", **form: Any) -> tuple[str, int | None]:

@@ -25,10 +25,12 @@ _REPEATS, _SLOW_REPEATS = 9, 3
 class Size(NamedTuple):
     song_bars: int
     take_bars: int
+    tune_bars: int
+    form: str
     pieces: int  # in the library
 
 
-SIZES = {"small": Size(8, 8, 3), "large": Size(400, 64, 500)}
+SIZES = {"small": Size(8, 8, 32, "AABA", 3), "large": Size(400, 64, 256, "song", 500)}
 
 
 class Stopwatch:
@@ -73,6 +75,7 @@ def library(watch: Stopwatch, size: Size) -> str:
 def composer(watch: Stopwatch, size: Size, piece: str, jobs: ClientConnection) -> None:
     member = watch.member
     watch.time("generate four takes", lambda: musician.compose(member, jobs, measures=size.take_bars))
+    watch.time("write a song", lambda: musician.compose(member, jobs, form=size.form), _SLOW_REPEATS)
     watch.time("continue a piece", lambda: musician.compose(member, jobs, measures=size.take_bars, piece=id_of(piece)))
     state = musician.compose(member, jobs, measures=size.take_bars, bass=True, drums=True)
     take, revisions = state["take"]["url"], count(state["take"]["revision"])
@@ -88,6 +91,26 @@ def composer(watch: Stopwatch, size: Size, piece: str, jobs: ClientConnection) -
     watch.time("regenerate", lambda: musician.finish(member, member.post(f"{take}regenerate/").json()["job"], jobs))
     for extension in ("mid", "musicxml", "txt", "wav"):
         watch.get(f"take as {extension}", f"{take}download.{extension}", _SLOW_REPEATS)
+
+
+def melody(watch: Stopwatch, size: Size, jobs: ClientConnection) -> None:
+    member, tune = watch.member, musician.tune(size.tune_bars)
+    watch.time("upload a tune", lambda: musician.upload(member, tune), _SLOW_REPEATS)
+    piece = musician.upload(member, tune)
+    watch.get("melody editor", f"{piece}melody/")
+    watch.time("harmonise", lambda: musician.harmonise(member, piece, jobs), _SLOW_REPEATS)
+    take = id_of(musician.harmonise(member, piece, jobs)["take"]["url"])
+    watch.get("clashes", f"/harmony/takes/{take}/")
+    watch.get("a chord's moves", f"/harmony/takes/{take}/offers/?index=2")
+    keys = iter(("D", "E", "F", "G", "A"))  # A sheet is kept once it is made.
+    watch.time(
+        "engrave a lead sheet",
+        lambda: member.get(f"/sheet/engraved/?take={take}&in_key={next(keys)}").raise_for_status(),
+        _SLOW_REPEATS,
+    )
+    watch.get("lead sheet again", f"/sheet/engraved/?take={take}&in_key=D")
+    watch.get("play-along page", f"/practice/along/?take={take}")
+    watch.get("play-along band", f"/practice/along/score/?take={take}&on=3")
 
 
 def styles(watch: Stopwatch, piece: str) -> str:
@@ -131,6 +154,7 @@ def everything(member: Client, size: Size) -> dict[str, float]:
     piece = library(watch, size)
     with member.socket("/ws/jobs/") as jobs:
         composer(watch, size, piece, jobs)
+        melody(watch, size, jobs)
     practice(watch, size, piece, styles(watch, piece))
     for name, path in {"home": "/", "gallery": "/gallery/", "profile": "/accounts/profile/"}.items():
         watch.get(name, path)
