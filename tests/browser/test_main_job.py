@@ -29,8 +29,8 @@ def test_a_visitor_signs_up_uploads_generates_listens_and_downloads(page):
     page.set_input_files("[name=files]", {"name": "ballad.mid", "mimeType": "audio/midi", "buffer": song})
     expect(page.get_by_role("button", name="Bar 4: Bb7, V7")).to_be_visible()
 
-    page.locator("a[href^='/compose/?piece=']").click()
-    page.get_by_label("Bars").fill("4")
+    page.get_by_role("link", name="Continue or rework").click()
+    page.get_by_role("spinbutton", name="Bars", exact=True).fill("4")
     page.get_by_role("button", name="Continue it").dblclick()
     expect(page.locator("#chart .bar")).to_have_count(4)
     expect(page.locator("#take-key")).to_have_text("E♭ major")
