@@ -20,9 +20,9 @@ from ..encoding import (
     Ints,
 )
 from ..operations import Floats
+from ..ranking import divergence
 from ..readout import HiddenStates, Prediction
 from ..sampling import draw, draw_details
-from ..suggesting import divergence
 from ..transformer import ChordTransformer
 from .palette import BARRED, Palette
 
