@@ -11,7 +11,7 @@ from generation.music.prompts import NO_PROMPT, Prompt
 from .adapters import Adapter
 from .encoding import Conditioning, Ints, decode_chord, encode
 from .operations import Floats
-from .ranking import Suggestion, divergence, likeliest  # noqa: F401
+from .ranking import Suggestion, likeliest
 from .readout import HiddenStates
 from .transformer import ChordTransformer, KVCache
 
