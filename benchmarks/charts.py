@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from statistics import median
 from typing import Any
 from urllib.parse import quote
@@ -16,7 +15,7 @@ from generation.music.arrangement import Arrangement
 from generation.music.charts import PASTE, TYPED, UPLOAD, read_chart, read_chart_file, split_playlist
 from generation.music.charts.xml_files import unpack_mxl
 from generation.music.errors import MusicError
-from generation.music.export.formats import FORMATS
+from generation.music.export.formats import musicxml_file
 from generation.music.export.musicxml import to_musicxml
 from generation.music.export.text import to_text
 from generation.music.progression import Progression
@@ -57,7 +56,7 @@ def _at_the_limits() -> dict[str, float]:
         "uploaded 3,000 songs x100": _cpu_ms(lambda: split_playlist(playlist(3000), UPLOAD)),
         "pasted sheet of 1,470 chords": _cpu_ms(lambda: read_chart(sheet, budget=PASTE)),
         "4,800 bars as text": _cpu_ms(lambda: to_text(longest)),
-        "4,800 bars as MusicXML": _cpu_ms(lambda: FORMATS["musicxml"].write(longest, Arrangement(), Path())),
+        "4,800 bars as MusicXML": _cpu_ms(lambda: musicxml_file(longest, Arrangement())),
     }
 
 

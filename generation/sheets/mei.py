@@ -11,7 +11,7 @@ from generation.music.keys import Key
 from generation.music.progression import Cell
 from generation.music.symbols import to_symbol
 from generation.sheets.folding import PrintedBar
-from generation.sheets.parts import Part, with_signs
+from generation.sheets.parts import PlayerPart, with_signs
 
 _ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
 # A root, numeral or number with its triad; what is raised after it; and what follows a slash.
@@ -20,7 +20,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\uf8ff\ufffe\uffff]")
 _LONGEST_NAME = 36
 
 
-def to_mei(part: Part, bars: Sequence[PrintedBar], line_starts: Sequence[int]) -> str:
+def to_mei(part: PlayerPart, bars: Sequence[PrintedBar], line_starts: Sequence[int]) -> str:
     root = Element("mei", {"xmlns": "http://www.music-encoding.org/ns/mei", "meiversion": "5.0"})
     score = _nested(root, "music", "body", "mdiv", "score")
     first = bars[0].music
@@ -65,7 +65,7 @@ def _signatures(bar: StaffBar, before: StaffBar | None) -> dict[str, str]:
 
 
 class _MeasureWriter:
-    def __init__(self, part: Part, bars: Sequence[PrintedBar], line_starts: set[int]) -> None:
+    def __init__(self, part: PlayerPart, bars: Sequence[PrintedBar], line_starts: set[int]) -> None:
         self.part, self.bars, self.line_starts = part, bars, line_starts
         self.is_silent = [not any(note.name for note in bar.music.notes) for bar in bars]
 

@@ -20,7 +20,7 @@ INSTRUMENTS = {"concert": ("Concert pitch", 0), "b-flat": ("B♭ instruments", 2
 _MIDDLE_LINE = 71
 
 
-class Part(NamedTuple):
+class PlayerPart(NamedTuple):
     """`octaves` is how far from the written notes the clef says that they sound."""
 
     music: Progression
@@ -29,7 +29,7 @@ class Part(NamedTuple):
     figures: list[str]  # for each span
 
 
-def part_for(progression: Progression, options: SheetOptions) -> Part:
+def part_for(progression: Progression, options: SheetOptions) -> PlayerPart:
     if progression.key is None and progression.chords:
         progression = replace(progression, key=find_key(progression.chords))
     name, semitones = INSTRUMENTS[options.part]
@@ -43,7 +43,7 @@ def part_for(progression: Progression, options: SheetOptions) -> Part:
     distance = median(note.pitch for note in music.melody) - _MIDDLE_LINE if music.melody else 0
     octaves = int(copysign(ceil(max(abs(distance) - (7 if semitones else 10), 0) / 12), distance))
     music = replace(music, melody=tuple(note._replace(pitch=note.pitch - 12 * octaves) for note in music.melody))
-    return Part(music, name, 0 if semitones else octaves, _figures(music, options.figures))
+    return PlayerPart(music, name, 0 if semitones else octaves, _figures(music, options.figures))
 
 
 def with_signs(name: str) -> str:

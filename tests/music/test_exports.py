@@ -13,11 +13,11 @@ from generation.music.arrangement import Arrangement
 from generation.music.charts import read_chart, read_chart_file, split_playlist
 from generation.music.chords import Chord
 from generation.music.errors import MusicError
-from generation.music.export.formats import FORMATS
+from generation.music.export.formats import musicxml_file
 from generation.music.export.midi import to_midi
 from generation.music.export.musicxml import to_musicxml
 from generation.music.export.text import to_text
-from generation.music.export.wav import to_wav
+from generation.music.export.wav import wav_file
 from generation.music.keys import Key
 from generation.music.notes import Note
 from generation.music.progression import Meter, Progression, Span
@@ -75,7 +75,7 @@ def test_midi_holds_exactly_the_notes_that_the_page_plays(progression):
 
 def test_wav_sounds_the_chord_and_lets_it_die_away():
     progression = Progression(spans("A5:4"), tempo=120)
-    with wave.open(io.BytesIO(to_wav(progression, Arrangement(), SOUNDFONT))) as file:
+    with wav_file(progression, Arrangement(), SOUNDFONT) as made, wave.open(made, "rb") as file:
         rate = file.getframerate()
         left = np.frombuffer(file.readframes(file.getnframes()), "<i2")[::2].astype(float)
     assert 3 < len(left) / rate < 4 and 15_000 < abs(left).max() < 32_767
@@ -86,7 +86,7 @@ def test_wav_sounds_the_chord_and_lets_it_die_away():
 
 def test_an_overlong_wav_is_refused():
     with pytest.raises(MusicError, match="at most 12 minutes"):
-        to_wav(Progression(spans("C:400"), tempo=30), Arrangement(), SOUNDFONT)
+        wav_file(Progression(spans("C:400"), tempo=30), Arrangement(), SOUNDFONT)
 
 
 @pytest.mark.parametrize("progression", [TUNE, JIG, WALTZ, EVERY_QUALITY])
@@ -157,4 +157,4 @@ def test_music21_finds_the_same_melody_in_whole_bars(seed):
 
 def test_a_long_score_is_written_the_same_by_a_process_of_its_own():
     song = read_chart("Key: Eb\n|: Eb | Cm7 F7/A | Abmaj7 | Bb7sus4 :| x100")
-    assert FORMATS["musicxml"].write(song, BAND, SOUNDFONT) == to_musicxml(song, BAND)
+    assert musicxml_file(song, BAND) == to_musicxml(song, BAND)

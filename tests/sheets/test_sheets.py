@@ -9,6 +9,7 @@ from generation.music.charts.bars import WrittenBar
 from generation.music.charts.repeats import playing_order
 from generation.music.export.notation import staff_bars
 from generation.music.keys import Key
+from generation.music.melodies import tidy
 from generation.music.progression import MelodyNote
 from generation.music.symbols import parse_symbol, to_symbol
 from generation.sheets import engraving
@@ -62,9 +63,16 @@ def test_notes_are_written_as_a_copyist_would(chart, notes):
 
 
 def test_loosely_played_notes_are_written_on_the_beat():
-    melody = (MelodyNote(0.03, 0.8, 60), MelodyNote(0.98, 0.41, 62), MelodyNote(1.53, 2.3, 64))
+    melody = tidy([0.03, 0.98, 1.53], [0.83, 1.39, 3.95], [60, 62, 64])
     (bar,) = staff_bars(replace(read_chart("C"), melody=melody))
     assert [(note.value.start, note.value.ticks) for note in bar.notes] == [(0, 24), (24, 12), (36, 12), (48, 48)]
+
+
+def test_a_quintuplet_keeps_its_five_notes():
+    melody = tuple(MelodyNote(place / 5, 1 / 5, 60 + place) for place in range(5))
+    (bar,) = staff_bars(replace(read_chart("C"), melody=melody))
+    assert sum(bool(note.name) and not note.tied_back for note in bar.notes) == 5
+    assert sum(note.value.ticks for note in bar.notes) == bar.ticks
 
 
 def test_a_second_chorus_is_written_with_endings():

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from generation.music.charts.bars import WrittenBar, assemble
 from generation.music.charts.labels import read_label
 from generation.music.charts.limits import MAX_BARS, MAX_CHORDS, check_limit
-from generation.music.charts.seconds import Beat, Segment, from_seconds
+from generation.music.charts.seconds import Beat, TimedChord, from_seconds
 from generation.music.charts.written_keys import parse_written_key
 from generation.music.errors import MusicError
 from generation.music.keys import Key
@@ -55,7 +55,7 @@ def _read(document: dict[str, Any]) -> Jams:
         signature = max(_observations(document, "timesig"), key=lambda each: each.duration, default=None)
         meter = Meter.parse("{numerator}/{denominator}".format_map(signature.value)) if signature else None
         return Jams(assemble(_score_bars(chords, keys, sections, meter), title=title), True)
-    segments = [Segment(time, time + duration, read_label(label)) for time, duration, label in chords]
+    segments = [TimedChord(time, time + duration, read_label(label)) for time, duration, label in chords]
     places = [(time, place["position"]) for time, _, place in _observations(document, "beat_position")]
     places = places or [(time, place) for time, _, place in _observations(document, "beat")]
     beats = [Beat(time, int(place == 1)) for time, place in places]

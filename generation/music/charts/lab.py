@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from generation.music.charts.labels import read_label
-from generation.music.charts.seconds import Beat, Segment, from_seconds
+from generation.music.charts.seconds import Beat, TimedChord, from_seconds
 from generation.music.errors import MusicError, quoted
 from generation.music.keys import Key
 from generation.music.progression import Progression
@@ -39,7 +39,7 @@ def read_lab(
     segments = []
     for number, start, end, label in timed_rows(text):
         try:
-            segments.append(Segment(start, end, read_label(label)))
+            segments.append(TimedChord(start, end, read_label(label)))
         except MusicError as error:
             raise MusicError(f"Line {number}: {error}") from None
     return from_seconds(segments, beats, keys, title)

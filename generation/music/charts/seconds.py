@@ -19,7 +19,7 @@ _OFF_BEAT = 0.3  # a change this far from every beat falls on the half beat
 _LONGEST_SECONDS = 6 * 3600
 
 
-class Segment(NamedTuple):
+class TimedChord(NamedTuple):
     start: float
     end: float
     chord: Chord | None
@@ -31,7 +31,7 @@ class Beat(NamedTuple):
 
 
 def from_seconds(
-    segments: Sequence[Segment],
+    segments: Sequence[TimedChord],
     beats: Sequence[Beat] = (),
     keys: Sequence[tuple[float, Key]] = (),
     title: str = "",
@@ -48,18 +48,18 @@ def from_seconds(
     return assemble(grid.bars(segments, keys, sections), title=title, tempo=grid.tempo)
 
 
-def _without_gaps(segments: Sequence[Segment]) -> list[Segment]:
-    filled: list[Segment] = []
+def _without_gaps(segments: Sequence[TimedChord]) -> list[TimedChord]:
+    filled: list[TimedChord] = []
     for segment in sorted(segments, key=lambda segment: segment.start):
         if segment.end > segment.start:
             reached = filled[-1].end if filled else 0.0
             if segment.start > reached + 0.1:
-                filled.append(Segment(reached, segment.start, None))
+                filled.append(TimedChord(reached, segment.start, None))
             filled.append(segment)
     return filled
 
 
-def _estimate_beats(segments: Sequence[Segment]) -> list[Beat]:
+def _estimate_beats(segments: Sequence[TimedChord]) -> list[Beat]:
     """Take the tempo at which chords best last whole beats, and the bar line on which most of them start."""
     lengths = Counter(round(end - start, 2) for start, end, chord in segments if chord)
 
@@ -104,7 +104,7 @@ class _Grid:
         return round(exact) if abs(exact - round(exact)) < _OFF_BEAT else round(2 * exact) / 2
 
     def bars(
-        self, segments: Sequence[Segment], keys: Sequence[tuple[float, Key]], sections: Sequence[tuple[float, str]]
+        self, segments: Sequence[TimedChord], keys: Sequence[tuple[float, Key]], sections: Sequence[tuple[float, str]]
     ) -> list[WrittenBar]:
         end = self.position(segments[-1].end)
         later = range(self.downbeats[-1] + self.meter.beats, int(end) + 1, self.meter.beats)

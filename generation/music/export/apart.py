@@ -1,15 +1,13 @@
 """Runs a slow writer in a child process, so that it holds up no other request of the web process."""
 
-import os
 import pkgutil
-import subprocess
 import sys
 import threading
-from pathlib import Path
 from typing import get_type_hints
 
 import msgspec
 
+from ..children import run_child
 from ..errors import MusicError
 from ..progression import Progression
 
@@ -32,14 +30,7 @@ def write_apart(writer: str, order: bytes) -> bytes:
     if not _room.acquire(timeout=_PATIENCE_SECONDS):
         raise BusyError("Many scores are being written just now. Try again in a moment.")
     try:
-        return subprocess.run(
-            [sys.executable, "-P", "-m", __name__, writer],
-            input=order,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[3]), "OPENBLAS_NUM_THREADS": "1"},
-            timeout=_PATIENCE_SECONDS,
-            check=True,
-        ).stdout
+        return run_child(__name__, writer, order, timeout=_PATIENCE_SECONDS)
     finally:
         _room.release()
 

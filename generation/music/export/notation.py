@@ -124,7 +124,7 @@ def staff_bars(progression: Progression, shortest_rest: float = 0) -> list[Staff
 
 
 def _on_grid(progression: Progression, lines: Sequence[int], lead: int, shortest_rest: float) -> list[_Sound]:
-    """Each quarter note is divided in the one way that fits what happens in it, or else in 16ths or triplets."""
+    """Each quarter note is divided in the way that best fits what happens in it. Played notes come already tidied."""
     melody, bar_lines = progression.melody, progression.bar_lines
 
     def locate(beat: float) -> tuple[int, float]:
@@ -134,28 +134,19 @@ def _on_grid(progression: Progression, lines: Sequence[int], lead: int, shortest
         quarter, into = divmod((beat - bar_lines[place]) * TICKS + shift + _EXACT, TICKS)
         return lines[place] - shift + int(quarter) * TICKS, into - _EXACT
 
-    def is_exact(into: float, grid: int) -> bool:
-        return abs(into - grid * round(into / grid)) < 2 * _EXACT
+    def miss(into: float, grid: int) -> float:
+        return max(abs(into - grid * round(into / grid)) - 2 * _EXACT, 0)
 
-    starts, ends = [locate(note.start) for note in melody], []
-    for note, following in zip(melody, [*melody[1:], None], strict=False):
-        end = locate(note.end)
-        is_measured = any(is_exact(end[1], grid) for grid in _GRIDS)
-        is_held = following and following.start - note.end < (shortest_rest if is_measured else 0.4)
-        ends.append(
-            locate(following.start)
-            if following and is_held
-            else end
-            if is_measured
-            else (end[0], 12.0 * (end[1] // 12 + 1))
-        )
-    grids = {}
+    starts = [locate(note.start) for note in melody]
+    ends = [
+        locate(following.start if following and following.start - note.end < shortest_rest else note.end)
+        for note, following in zip(melody, [*melody[1:], None], strict=False)
+    ]
+    allowed, grids = _GRIDS if progression.meter.unit <= 4 else _GRIDS[::2], {}
     for quarter, together in groupby(sorted(starts + ends), key=lambda edge: edge[0]):
         places = [into for _, into in together]
-        allowed = _GRIDS if progression.meter.unit <= 4 else _GRIDS[::2]
-        misses = {grid: sum(abs(into - grid * round(into / grid)) for into in places) for grid in allowed}
-        loose = 8 if 8 in misses and len(set(places)) > 2 and 2 * misses[8] < misses[6] else 6
-        grids[quarter] = next((grid for grid in allowed if all(is_exact(into, grid) for into in places)), loose)
+        misses = {grid: sum(miss(into, grid) for into in places) for grid in allowed}
+        grids[quarter] = min(allowed, key=misses.__getitem__)
 
     def snap(edge: tuple[int, float]) -> int:
         return min(max(edge[0] + grids[edge[0]] * round(edge[1] / grids[edge[0]]), 0), lines[-1])
