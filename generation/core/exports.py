@@ -15,8 +15,9 @@ from generation.core.sound import soundfont_path
 from generation.core.views import download
 from generation.music.arrangement import Arrangement
 from generation.music.errors import MusicError
-from generation.music.export.formats import FORMATS
+from generation.music.export.formats import FORMATS, musicxml_file
 from generation.music.export.midi import to_midi
+from generation.music.export.text import to_text
 from generation.music.export.wav import wav_file
 from generation.music.midi.clock import Clock
 from generation.music.progression import Progression
@@ -44,7 +45,9 @@ def music_download(
             return file_download(wav_file(progression, arrangement, soundfont_path(), clock), filename, content_type)
     if extension == "mid":
         return download(to_midi(progression, arrangement, clock=clock), filename, content_type)
-    return download(FORMATS[extension].write(progression, arrangement, soundfont_path()), filename, content_type)
+    if extension == "musicxml":
+        return download(musicxml_file(progression, arrangement), filename, content_type)
+    return download(to_text(progression).encode(), filename, content_type)
 
 
 def file_download(file: IO[bytes], filename: str, content_type: str) -> StreamingHttpResponse:

@@ -20,7 +20,7 @@ from generation.music.audio.orders import Recording, Sampling, Voice
 from generation.music.audio.soundfont import Preset, trimmed
 from generation.music.charts import read_chart
 from generation.music.errors import MusicError
-from generation.music.export.wav import to_wav
+from generation.music.export.wav import wav_file
 from generation.music.progression import MelodyNote
 
 
@@ -127,7 +127,8 @@ def test_a_note_sounds_unbroken_across_the_windows_in_which_a_recording_is_made(
 
 def test_a_wav_has_the_melody_and_leaves_out_what_is_muted():
     tune = replace(read_chart("C"), melody=(MelodyNote(0, 4, 78),))
-    with wave.open(io.BytesIO(to_wav(tune, Arrangement(lead="flute", muted=("chords",)), soundfont_path()))) as file:
+    band = Arrangement(lead="flute", muted=("chords",))
+    with wav_file(tune, band, soundfont_path()) as made, wave.open(made, "rb") as file:
         left = np.frombuffer(file.readframes(file.getnframes()), "<i2")[::2]
     assert pitch_of(left, file.getframerate(), range(60, 84)) == 78
 

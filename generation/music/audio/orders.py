@@ -1,13 +1,12 @@
 """What can be asked of the synthesiser, and the child process in which it runs."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 from typing import IO
 
 import msgspec
 from msgspec import Struct
+
+from ..children import run_child
 
 
 class Voice(Struct):
@@ -50,6 +49,4 @@ Order = Recording | Sampling
 
 
 def synthesise(order: Order, soundfont: Path, output: IO[bytes]) -> None:
-    command = [sys.executable, "-P", "-m", f"{__package__}.synthesiser", str(soundfont)]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3]), "OPENBLAS_NUM_THREADS": "1"}
-    subprocess.run(command, input=msgspec.msgpack.encode(order), stdout=output, env=environment, check=True)
+    run_child(f"{__package__}.synthesiser", str(soundfont), msgspec.msgpack.encode(order), output)
