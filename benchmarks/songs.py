@@ -7,6 +7,7 @@ kept apart from the others. With --data, takes are set beside real sections that
 import argparse
 import random
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -75,9 +76,7 @@ class Studio:
         drawn = [self.rng.sample(list(loops), min(40, len(loops))) for _ in range(20)]
         return {
             "count": len(loops),
-            "begins_again": percent(
-                label_repetition([b.slots[0].chord for b in bars]) == "repeating" for bars in loops
-            ),  # type: ignore[misc]
+            "begins_again": percent(map(begins_again, loops)),
             "halves_alike": percent(roots(bars[:half]) == roots(bars[half:]) for bars in loops),
             "distinct_in_40": round(mean(100 * len(set(map(roots, some))) / len(some) for some in drawn), 1),
             "roots_in_a_loop": round(mean(len(set(roots(bars))) for bars in loops), 1),
@@ -93,6 +92,10 @@ def roots(bars: Bars) -> tuple[int, ...]:
         for slot in (bar.slots[0], bar.slots[int(np.searchsorted(ends, bar.beats / 2, "right"))]):
             found.append((slot.chord.root.pitch_class - bar.key.tonic.pitch_class) % 12 if slot.chord else -1)
     return tuple(found)
+
+
+def begins_again(bars: Bars) -> bool:
+    return label_repetition([chord for bar in bars if (chord := bar.slots[0].chord)]) == "repeating"
 
 
 def sections(music: Progression) -> dict[str | None, Bars]:
@@ -131,7 +134,7 @@ def differ(songs: Sequence[Progression]) -> dict[str, float]:
     }
 
 
-def chorus_lifts(song: Draft) -> bool:
+def chorus_lifts(song: Draft, by_part: bool = True) -> bool:
     """The first chorus has more notes a bar than the first verse, and each part that plays in both plays harder.
 
     Parts are compared one by one, since a soft part that joins in lowers the band's mean velocity.
@@ -141,8 +144,10 @@ def chorus_lifts(song: Draft) -> bool:
     def played(role: str) -> tuple[float, dict[str, float]]:
         _, start, end, _ = next(section for section in song.progression.sections if role_of(section.name) == role)
         heard = [note for note in notes if start <= note.start < end]
-        parts = {note.track for note in heard}
-        return len(heard) / (end - start), {part: mean(n.velocity for n in heard if n.track == part) for part in parts}
+        parts = defaultdict(list)
+        for note in heard:
+            parts[note.track if by_part else "all"].append(note.velocity)
+        return len(heard) / (end - start), {part: mean(velocities) for part, velocities in parts.items()}
 
     (busy, loud), (quiet, soft) = played("chorus"), played("verse")
     return busy > quiet and all(loud[part] > soft[part] for part in loud.keys() & soft.keys())
@@ -174,12 +179,16 @@ def steered(studio: Studio) -> dict[str, Any]:
         },
         "songs": differ([song.progression for each in songs.values() for song in each]),
         "chorus_lifts": {genre: percent(map(chorus_lifts, each)) for genre, each in songs.items()},
+        "chorus_lifts_as_a_whole": {
+            genre: percent(chorus_lifts(song, by_part=False) for song in each) for genre, each in songs.items()
+        },
     }
 
 
 def after_a_key_change(tunes: Sequence[Tune]) -> dict[str, float]:
     """Real songs, locked up to their last change of key and rewritten from there."""
-    written, real = [], []
+    written: list[bool] = []
+    real: list[bool] = []
     for seed, tune in enumerate(tune for tune in tunes if tune.progression.key_changes):
         music = up_to_last_chord(tune.progression)
         draft = Draft(music, Arrangement("pop", "medium"))

@@ -10,6 +10,7 @@ from msgspec import Struct, to_builtins
 from generation.composer.models import Composition, Take
 from generation.composer.services import lead_in_of
 from generation.core.band_form import BandForm
+from generation.core.models.jobs import JobStatus
 from generation.core.score import score
 from generation.ml.adapters import Adapter
 from generation.ml.composing.alternatives import alternatives as find_alternatives
@@ -77,7 +78,7 @@ class CompositionState(Struct):
     url: str
     seed: int
     continues: str | None
-    job: dict[str, Any] | None
+    job: JobStatus | None
     takes: list[TakeSummary]
     take: dict[str, Any] | None
 

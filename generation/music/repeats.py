@@ -15,7 +15,7 @@ def turn_of(block: Block) -> range:
 def originals(blocks: Sequence[Block]) -> dict[int, int]:
     """For each bar, the bar in its family's first section that it plays again. That section's own are themselves."""
     firsts: dict[int, range] = {}
-    found = {}
+    found: dict[int, int] = {}
     for block in blocks:
         first = firsts.setdefault(block.family, block.bars)
         found |= {bar: first[offset % len(first)] for offset, bar in enumerate(block.bars)}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .characters import GENRES, MOODS
 from .errors import MusicError, quoted
 from .grooves import GROOVES
-from .keys import Key
+from .keys import MODES, Key
 from .progression import Meter
 from .song_forms import WHOLE_SONG, parse_form
 from .symbols import plain_signs
@@ -37,7 +37,7 @@ _NOT = (
     r"(?: it(?: to be)?)?|no need for|leave out|take out|get rid of|hold the|lose the|drop the|skip|minus|sans"
     r"|not|no|never|nothing|without|non|avoid|less)(?:[ -](?:too|very|so|that|any|an?|the))?"
 )
-_MODE = "major|minor|dorian|mixolydian"
+_MODE = "|".join(MODES)
 _SECTION = (
     "intro|verse|pre[ -]?chorus|post[ -]?chorus|chorus|hook|refrain|bridge|middle[ -](?:8|eight)|solo|interlude|outro"
     "|coda"
@@ -97,7 +97,6 @@ _FIXED: tuple[tuple[str, Settings], ...] = (
     ("safe|predictable|conventional|familiar", {"adventure": 20}),
     ("common time|in four", {"meter": "4/4"}),
     ("in three", {"meter": "3/4"}),
-    *((mode, {"mode": mode}) for mode in _MODE.split("|")),
 )
 _PACES = {"slow(?:ly)?": 68, "mid[ -]?tempo|medium tempo": 104, "fast|quick|up[ -]?tempo": 148}
 _FILLER = (
@@ -273,7 +272,8 @@ def _rules() -> Iterator[_Rule]:
         yield _rule(rf"(?:{_VERY} )?(?:{words})", {name: level})
 
     grooves = list(_choice_words("groove", GROOVES))
-    named = [*_FIXED, *_choice_words("genre", GENRES), *_choice_words("mood", MOODS), *grooves]
+    modes: list[tuple[str, Settings]] = [(mode, {"mode": mode}) for mode in MODES]
+    named = [*_FIXED, *modes, *_choice_words("genre", GENRES), *_choice_words("mood", MOODS), *grooves]
     paces: list[tuple[str, Settings]] = [(words, {"tempo": tempo}) for words, tempo in _PACES.items()]
     # "Not jazz" asks for nothing that the form can say, and above all not for jazz.
     yield _rule(rf"{_NOT}[ -](?:{'|'.join(words for words, _ in [*named, *paces])})", {})

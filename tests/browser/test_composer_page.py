@@ -24,7 +24,7 @@ def test_a_producer_reworks_an_uploaded_loop_while_it_plays_and_takes_it_to_a_da
     loop = midi(blocks("C Am F G C Am F G"), tempo=120)
     page.set_input_files("[name=files]", {"name": "loop.mid", "mimeType": "audio/midi", "buffer": loop})
     expect(page.locator("#chart .bar")).to_have_count(8)
-    page.locator("a[href^='/compose/?piece=']").click()
+    page.get_by_role("link", name="Continue or rework").click()
     page.get_by_role("button", name="Rework it").click()
 
     page.get_by_role("button", name="Bar 3: F, IV").click()
