@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from accounts.models import Mail, User
 
 
-class Adapter(DefaultAccountAdapter):
+class AccountAdapter(DefaultAccountAdapter):
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         message = self.render_mail(template_prefix, email, context)
         Mail.objects.create(to=email, subject=message.subject, body=message.body)

@@ -36,11 +36,11 @@ MANIFEST = "backup.json"
 SNAPSHOT = "snapshot"
 
 
-class Manifest(Struct):
+class BackupManifest(Struct):
     """It holds only the format's version. The database's own migrations upgrade the rows."""
 
 
-FORMAT = Format("backup", Manifest)
+FORMAT = Format("backup", BackupManifest)
 
 
 def write_backup(target: Path) -> None:
@@ -49,7 +49,7 @@ def write_backup(target: Path) -> None:
         draft, snapshot = Path(scratch) / "draft", Path(scratch) / data_folder.DATABASE
         draft.touch(mode=0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(MANIFEST, FORMAT.encode(Manifest()))
+            archive.writestr(MANIFEST, FORMAT.encode(BackupManifest()))
             archive.writestr(data_folder.SECRET_KEY, settings.SECRET_KEY)
             # Files never change, but one may be deleted before we reach it. A later snapshot no longer names it.
             tried: set[str] = set()

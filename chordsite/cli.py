@@ -22,6 +22,7 @@ USAGE = """usage: chordsite COMMAND [--help]
 
   train, evaluate   Rebuild and score the model
   train_recogniser  Rebuild the chord recogniser
+  train_harmoniser  Rebuild the melody networks
 
 Django's commands work too: `chordsite help --commands` lists them."""
 

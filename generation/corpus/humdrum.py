@@ -24,7 +24,7 @@ _LONGEST_UNMEASURED = 2.0
 
 
 @dataclass
-class _Measure:
+class _KernMeasure:
     meter: Meter
     tonic: str
     section: str | None = None
@@ -50,7 +50,7 @@ def read_humdrum(text: str) -> Progression:
     return assemble(bars, title=reference(text, "OTL"))
 
 
-def _bar(measure: _Measure, voice: int, on_a_grid: bool) -> WrittenBar:
+def _bar(measure: _KernMeasure, voice: int, on_a_grid: bool) -> WrittenBar:
     chord_beats, note_beats = (_row_beats(measure, spine, on_a_grid) for spine in (_NUMERALS, voice))
     bar = WrittenBar(measure.meter, odd_length=chord_beats[-1], section=measure.section)
     for row, chord_beat, note_beat in zip(measure.rows, chord_beats, note_beats, strict=False):
@@ -63,13 +63,13 @@ def _bar(measure: _Measure, voice: int, on_a_grid: bool) -> WrittenBar:
     return bar
 
 
-def _measures(rows: list[list[str]]) -> list[_Measure]:
-    measures = [_Measure(COMMON_TIME, "C")]
+def _measures(rows: list[list[str]]) -> list[_KernMeasure]:
+    measures = [_KernMeasure(COMMON_TIME, "C")]
     for row in rows:
         measure, first = measures[-1], row[0]
         if first.startswith("="):
             if measure.rows:
-                measures.append(_Measure(measure.meter, measure.tonic))
+                measures.append(_KernMeasure(measure.meter, measure.tonic))
         elif meter := _METER.match(first):
             measure.meter = Meter.parse(meter[1])
         elif tonic := _TONIC.match(first):
@@ -81,7 +81,7 @@ def _measures(rows: list[list[str]]) -> list[_Measure]:
     return [measure for measure in measures if measure.rows]
 
 
-def _row_beats(measure: _Measure, spine: int, on_a_grid: bool) -> list[float]:
+def _row_beats(measure: _KernMeasure, spine: int, on_a_grid: bool) -> list[float]:
     """Where in the bar each row of a spine falls, and last where the spine ends."""
     beats = [0.0]
     for row in measure.rows:
