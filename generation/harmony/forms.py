@@ -27,6 +27,7 @@ class HarmonyForm(DistanceForm):
     key = forms.ChoiceField(required=False)
     genre = forms.ChoiceField(choices=choices(GENRES, "As the piece suggests"), required=False)
     style = forms.TypedChoiceField(
+        label="Personal style",
         required=False,
         coerce=int,
         empty_value=None,

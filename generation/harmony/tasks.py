@@ -74,8 +74,8 @@ def write_takes(run: jobs.Run) -> None:
     music, style = _starting_point(composition.piece.progression, asked), usable_adapter(asked.style, composition.owner)
     if asked.distance is None:
         music = with_heard_keys(music, Key.parse(asked.key) if asked.key else None)
-        brief = replace(brief, key=str(music.key))
         drafts = harmonise(listen(music), brief, style)
+        brief = replace(brief, key=str(music.key), groove=drafts[0].arrangement.groove)
     else:
         drafts = reharmonise(Draft(music, brief.arrangement), brief, asked.distance / 100, style)
     with run.commit() as composition:

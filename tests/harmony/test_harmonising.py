@@ -182,3 +182,10 @@ def test_reharmonising_spares_locked_bars_and_rests_and_keeps_to_the_key_in_forc
         assert all(later.key.contains(chord) for chord in later.chords)
     with pytest.raises(MusicError, match="no chord to change"):
         reharmonise(Draft(music, brief.arrangement, frozenset(range(16))), brief, 1)
+
+
+def test_the_band_suits_the_piece_unless_a_genre_says_otherwise():
+    waltz, standard = tune(AMAZING_GRACE, "G major", "3/4", pickup=1), chart(STANDARD)
+    asked = [(waltz, ""), (waltz, "pop"), (waltz, "jazz"), (standard, ""), (standard, "pop"), (tune(TWINKLE), "")]
+    grooves = [brief_for(music, genre=genre).groove for music, genre in asked]
+    assert grooves == ["waltz", "waltz", "swing", "swing", "pop", "pop"]

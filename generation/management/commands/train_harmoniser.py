@@ -19,7 +19,7 @@ class Command(ChordsiteCommand):
         add("data", type=Path, help="a folder with collections that have melodies")
         add("--out", type=Path, default=SHIPPED_WEIGHTS, help="default: the shipped weights")
         add("--networks", type=between(1, 16), default=3, help="how many to train, whose answers are averaged")
-        add("--steps", type=between(1, 10**6), default=2000, help="for each")
+        add("--steps", type=between(1, 10**6), default=3500, help="for each")
         add("--seed", type=between(0, 2**31), default=0, help="of the first; each later one takes the next")
         add("--half", action="store_true", help="use bfloat16, which is quicker on a processor that has it")
 

@@ -14,7 +14,8 @@ from .listening import check_melody
 
 _WALTZ = Meter(3, 4)
 # The nats a beat by which other bar lines must beat the file's, and more nats in all, which a short tune cannot find.
-_TO_OVERRULE, _IN_ALL = 0.5, 12.0
+_TO_OVERRULE, _IN_ALL = 0.3, 12.0
+_AT_ONCE = 0.05  # seconds
 _DELAYS = (0.5, 0.25, 0.75)  # parts of a beat
 
 
@@ -29,7 +30,9 @@ def with_heard_bars(analysis: Analysis) -> Analysis:
     if count not in FIRST_PLACE or not np.allclose(lengths[1:-1], tune.meter.quarters):
         return analysis
     read = float(-lengths[0] % tune.meter.quarters)
-    delay, places = _on_the_beat(tune, read)
+    # A tune that starts later than its file has been put at that place in its bar.
+    placed = float(analysis.clock.to_seconds(tune.melody[0].start)) > _AT_ONCE
+    delay, places = (read, _heard_places(_delayed(tune, read))) if placed else _on_the_beat(tune, read)
     meters = (COMMON_TIME, _WALTZ) if tune.meter in (COMMON_TIME, _WALTZ) else (tune.meter,)
     # By meter, and by the length of the pickup.
     fits = {
@@ -39,7 +42,10 @@ def with_heard_bars(analysis: Analysis) -> Analysis:
     }
     # The bars as they were read are a guess too, where they do not start with the file.
     as_read, start = (tune.meter, -read % tune.meter.quarters), round(float(analysis.clock.to_beats(0)), 2)
-    for bars in {as_read, (tune.meter, start % tune.meter.quarters)} & fits.keys():
+    trusted = {as_read, (tune.meter, start % tune.meter.quarters)} & fits.keys()
+    if placed and len(trusted) == 1:
+        fits = {bars: fit for bars, fit in fits.items() if bars == as_read or bars[0] != tune.meter}
+    for bars in trusted:
         fits[bars] += _IN_ALL + _TO_OVERRULE * np.isfinite(places[:, 0]).sum()
     meter, pickup = max(fits, key=fits.__getitem__)
     if (meter, pickup) == as_read:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from generation.music.band.choosing import usual_groove
 from generation.music.briefs import Brief
 from generation.music.drafts import Draft
 from generation.music.progression import BEAT_TOLERANCE, Progression, Span
@@ -33,7 +34,14 @@ def brief_for(piece: Progression, style: Adapter | None = None, **given: Any) ->
     """What is not given comes from the piece and the style. With no genre, the tune itself suggests one."""
     asked = {name: value for name, value in given.items() if value not in (None, "")}
     brief = Brief.filled(piece, style.habits if style else None, **asked)
-    return replace(brief, key=str(piece.key), measures=min(len(piece.bar_lines) - 1, MAX_MEASURES))
+    brief = replace(brief, key=str(piece.key), measures=min(len(piece.bar_lines) - 1, MAX_MEASURES))
+    return _with_its_groove(brief, piece)
+
+
+def _with_its_groove(brief: Brief, music: Progression) -> Brief:
+    """A genre keeps its own, unless that is pop's and the meter is not."""
+    groove = usual_groove(music)
+    return replace(brief, groove=groove) if not brief.genre or (brief.groove == "pop" and groove != "swing") else brief
 
 
 def without_chords(piece: Progression) -> Progression:
@@ -60,7 +68,9 @@ def harmonise(
         changes = drawn_changes(heard, brief.energy, 2 * boldness, planner.rng, _pace(brief, style))
         return list(_places(draft, heard, changes)), _HEAT * boldness
 
-    return different_takes(planner, draft, plan, brief.takes, _BEAM)
+    takes = different_takes(planner, draft, plan, brief.takes, _BEAM)
+    band = _with_its_groove(brief, takes[0].progression).arrangement
+    return [replace(take, arrangement=band) for take in takes]
 
 
 def has_melody_in(draft: Draft, bars: Container[int]) -> bool:
