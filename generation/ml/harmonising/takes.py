@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from generation.music.band.choosing import usual_groove
 from generation.music.briefs import Brief
 from generation.music.drafts import Draft
 from generation.music.progression import BEAT_TOLERANCE, Progression, Span
@@ -40,7 +39,7 @@ def brief_for(piece: Progression, style: Adapter | None = None, **given: Any) ->
 
 def _with_its_groove(brief: Brief, music: Progression) -> Brief:
     """A genre keeps its own, unless that is pop's and the meter is not."""
-    groove = usual_groove(music)
+    groove = "waltz" if str(music.meter) == "3/4" else "pop"
     return replace(brief, groove=groove) if not brief.genre or (brief.groove == "pop" and groove != "swing") else brief
 
 
