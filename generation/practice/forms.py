@@ -16,13 +16,14 @@ from generation.music.harte import parse_harte
 from generation.music.keyfinding import find_key
 from generation.music.keys import Key
 from generation.music.progression import Progression
+from generation.music.usual_groove import usual_groove
 from generation.practice.coach import KEY_COUNT
 from generation.practice.models import Assignment, Mode
 from generation.practice.presenters.replies import key_name
 from generation.practice.records import FASTEST, SLOWEST
 from generation.practice.services.passages import bars_asked, to_assign
 
-SESSION_CHORDS = 5000
+SESSION_CHORDS, SESSION_NOTES = 5000, 30_000
 TEMPO = 160.0  # A chord is a bar, which lasts a second and a half.
 
 
@@ -48,6 +49,8 @@ class SessionForm(forms.Form):
     def voicings(self, count: int) -> list[list[int]] | None:
         """The notes of each chord as it was played: "48,64,67 43,62,71"."""
         words = self.cleaned_data["played"].split()
+        if len(words) + self.cleaned_data["played"].count(",") > SESSION_NOTES:
+            raise MusicError(f"A download has at most {SESSION_NOTES:,} notes. Save the session as a piece instead.")
         voicings = [sorted({int(note[:4]) for note in word.split(",") if note}) for word in words]
         if words and (
             len(words) != count or any(not notes or notes[-1] > 127 or len(notes) > 32 for notes in voicings)
@@ -79,7 +82,9 @@ class AssignmentForm(forms.Form):
         first, last = bars_asked(source, asked)
         initial = {"mode": asked.get("mode", Mode.ALONG), "first": first, "last": last, "tonics": [home]}
         initial["tempo"] = asked.get("tempo", min(FASTEST, max(SLOWEST, round(whole.tempo))))
-        initial["groove"] = asked.get("band") or (source.arrangement.groove if source.arrangement else "pop")
+        initial["groove"] = asked.get("band") or (
+            source.arrangement.groove if source.arrangement else usual_groove(whole)
+        )
         super().__init__(data, initial=initial)
         self.source, self.home = source, key.tonic.pitch_class
         self.lap = [(home + 5 * turn) % KEY_COUNT for turn in range(KEY_COUNT)]

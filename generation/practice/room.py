@@ -27,15 +27,15 @@ _KEY_CHORDS = 16
 _SURE, _LIKELY = 0.25, 0.08
 
 
-class Played(NamedTuple):
+class PlayedChord(NamedTuple):
     chord: Chord
     pitches: tuple[int, ...]
 
 
-class Move(NamedTuple):
+class RoomChange(NamedTuple):
     """What one action of the player's did."""
 
-    played: Sequence[Played] = ()
+    played: Sequence[PlayedChord] = ()
     renamed: int = 0  # the last chords that are new or have new names
     new_key: bool = False
     readings: Sequence[Reading] = ()  # of the notes that were played
@@ -104,11 +104,11 @@ class Room:
     def recent(self, count: int) -> list[Chord]:
         return [self.chords[at] for at in range(-min(count, len(self.chords)), 0)]
 
-    def add(self, chord: Chord, pitches: Sequence[int] = ()) -> Move:
+    def add(self, chord: Chord, pitches: Sequence[int] = ()) -> RoomChange:
         """A chord that the player has named."""
         self.hand = tuple(sorted(pitches)) or voice_chord(chord, self._voicing()).pitches
         self._ear, self._before = self._ear.told(chord), None
-        return Move([Played(chord, self.hand)], 1, self._append([chord]))
+        return RoomChange([PlayedChord(chord, self.hand)], 1, self._append([chord]))
 
     def _append(self, chords: Sequence[Chord]) -> bool:
         """Whether the key has changed."""
@@ -132,7 +132,7 @@ class Room:
             hear_all([(self._listener, chord) for chord in self._unheard])
             self._unheard = []
 
-    def add_typed(self, text: str) -> Move:
+    def add_typed(self, text: str) -> RoomChange:
         """Symbols or numerals, in any form that a chart may have. Nothing is added unless all of it can be read."""
         progression, notes = self.read(text)
         if len(progression.chords) > MAX_TYPED_CHORDS:
@@ -144,7 +144,7 @@ class Room:
             self._fix(progression.key)
             remarks.append(f"The key is now fixed at {self.key}.")
         played = [self.add(chord).played[0] for chord in progression.chords]
-        return Move(played, len(played), key != self.key, remarks=remarks)
+        return RoomChange(played, len(played), key != self.key, remarks=remarks)
 
     def read(self, text: str) -> Chart:
         """Its progression has a key only if the text needs one or names one."""
@@ -158,7 +158,7 @@ class Room:
             raise MusicError("There are no chords in it.")
         return chart
 
-    def strike(self, pitches: Sequence[int], adapter: Adapter | None = None, *, always: bool = False) -> Move:
+    def strike(self, pitches: Sequence[int], adapter: Adapter | None = None, *, always: bool = False) -> RoomChange:
         """Name some notes, and revise the names before them. Striking a chord again adds nothing, unless `always`."""
 
         def chances(chords: Sequence[Chord]) -> Sequence[float]:
@@ -169,7 +169,7 @@ class Room:
         ear, (readings, revised) = self._ear.hear(hand, chances if self.has_context else None)
         if not always and self.chords and self._repeats(hand, readings[0].chord):
             self.hand = self.hand if hand[0] > self.hand[0] + 7 else hand
-            return Move(readings=readings)
+            return RoomChange(readings=readings)
         if not always and self._completes(hand):
             return self.restrike(hand, adapter)
         names = self.recent(len(revised))
@@ -177,7 +177,7 @@ class Room:
         self._ear, self.hand = ear, hand
         unsettled = [*revised, readings[0]]
         renamed, new_key = self._rename(names, [reading.chord for reading in unsettled])
-        return Move([Played(readings[0].chord, hand)], renamed, new_key, readings, unsettled)
+        return RoomChange([PlayedChord(readings[0].chord, hand)], renamed, new_key, readings, unsettled)
 
     def _repeats(self, hand: tuple[int, ...], chord: Chord) -> bool:
         """The same chord, or some of its tones: two over the same bass, or any above the bass that it had."""
@@ -203,7 +203,7 @@ class Room:
             self._remove(len(old) - same)
         return len(new) - same, self._append(new[same:])
 
-    def restrike(self, pitches: Sequence[int], adapter: Adapter | None = None) -> Move:
+    def restrike(self, pitches: Sequence[int], adapter: Adapter | None = None) -> RoomChange:
         """These notes in place of the last strike, which was only the start of them."""
         if (before := self._before) is None:
             raise MusicError("The last chord was not played as notes, so there is nothing to replace.")

@@ -215,3 +215,11 @@ def test_typed_chords_have_a_budget_and_a_rate_limit(client_for, settings, page)
     assert "limit of 256 bars" in client.get(url, {"chords": "|: C F G Am :| x100", "on": 0}).text
     settings.RATE_LIMITS_ON, settings.RATES_PER_MINUTE = True, settings.RATES_PER_MINUTE | {"render": 0}
     assert client.get(url, {"chords": "C F", "on": 0}).status_code == 429
+
+
+@pytest.mark.parametrize(
+    ("chords", "groove"),
+    [("C Am F G", "pop"), ("Dm7 G7 Cmaj7", "swing"), ("3/4 | Dm7 | G7 |", "waltz"), ("6/8 | C | Am |", "ballad")],
+)
+def test_the_band_suits_the_meter_and_the_chords(client_for, chords, groove):
+    assert f'value="{groove}" selected' in client_for(None).get("/practice/along/", {"chords": chords}).text

@@ -8,23 +8,23 @@ from weakref import WeakKeyDictionary
 from generation.ml.adapters import Adapter
 from generation.practice.consumers.base import executor
 from generation.practice.presenters.room import RoomState, describe_room
-from generation.practice.room import Move, Room, next_ideas
+from generation.practice.room import Room, RoomChange, next_ideas
 
 # While several players are stepping, batches start at least this far apart. A lone player never waits.
 GATHERING_SECONDS = 0.025
 
 
-class Step(NamedTuple):
+class WaitingStep(NamedTuple):
     room: Room
-    act: Callable[[], Move]
+    act: Callable[[], RoomChange]
     adapter: Adapter | None
     guitar: bool
 
 
-def take_steps(steps: Sequence[Step]) -> list[RoomState | Exception]:
+def take_steps(steps: Sequence[WaitingStep]) -> list[RoomState | Exception]:
     """All that a step costs but its message. One whose action fails spoils no other."""
     outcomes: dict[int, RoomState | Exception] = {}
-    moves: dict[int, Move] = {}
+    moves: dict[int, RoomChange] = {}
     for at, step in enumerate(steps):
         try:
             moves[at] = step.act()
@@ -38,11 +38,11 @@ def take_steps(steps: Sequence[Step]) -> list[RoomState | Exception]:
 
 class Batcher:
     def __init__(self) -> None:
-        self._waiting: list[tuple[Step, asyncio.Future[RoomState | Exception]]] = []
+        self._waiting: list[tuple[WaitingStep, asyncio.Future[RoomState | Exception]]] = []
         self._running: asyncio.Task[None] | None = None
         self._last_room = 0
 
-    async def take(self, step: Step) -> RoomState:
+    async def take(self, step: WaitingStep) -> RoomState:
         future = asyncio.get_running_loop().create_future()
         self._waiting.append((step, future))
         self._running = self._running or asyncio.create_task(self._run())
@@ -72,7 +72,7 @@ class Batcher:
 _batchers: WeakKeyDictionary[asyncio.AbstractEventLoop, Batcher] = WeakKeyDictionary()
 
 
-async def take_step(step: Step) -> RoomState:
+async def take_step(step: WaitingStep) -> RoomState:
     loop = asyncio.get_running_loop()
     if loop not in _batchers:
         _batchers[loop] = Batcher()

@@ -13,17 +13,17 @@ from generation.music.errors import MusicError
 from generation.music.harte import to_harte
 from generation.music.keys import Key
 from generation.practice.consumers.base import PracticeConsumer
-from generation.practice.consumers.batching import Step, take_step
+from generation.practice.consumers.batching import WaitingStep, take_step
 from generation.practice.consumers.messages import PlayChord, ReadName, SetRoom, chord_of
 from generation.practice.presenters.room import NameRead, RoomState
-from generation.practice.room import Move, Room
+from generation.practice.room import Room, RoomChange
 from generation.styles import access
 from generation.styles.models import Style
 
 _CHORDS_READ_IN_A_STEP = 24
 
 
-def act(room: Room, request: PlayChord, adapter: Adapter | None) -> Move:
+def act(room: Room, request: PlayChord, adapter: Adapter | None) -> RoomChange:
     if request.text is not None:
         return room.add_typed(request.text)
     if request.chord is not None:
@@ -31,8 +31,8 @@ def act(room: Room, request: PlayChord, adapter: Adapter | None) -> Move:
     return (room.restrike if request.replace else room.strike)(request.notes, adapter)
 
 
-def step_for(room: Room, request: PlayChord, adapter: Adapter | None, guitar: bool = False) -> Step:
-    return Step(room, partial(act, room, request, adapter), adapter, guitar)
+def step_for(room: Room, request: PlayChord, adapter: Adapter | None, guitar: bool = False) -> WaitingStep:
+    return WaitingStep(room, partial(act, room, request, adapter), adapter, guitar)
 
 
 class RoomConsumer(PracticeConsumer):
@@ -60,11 +60,11 @@ class RoomConsumer(PracticeConsumer):
         self.spend(len(chords) / _CHORDS_READ_IN_A_STEP)
         room = await self.think(Room, base_model(), chords, fixed, heard, request.hand, request.rootless)
 
-        def resume() -> Move:
+        def resume() -> RoomChange:
             moves = [room.strike(notes, adapter, always=True) for notes in request.unsettled]
-            return Move(new_key=True, unsettled=moves[-1].unsettled if moves else ())
+            return RoomChange(new_key=True, unsettled=moves[-1].unsettled if moves else ())
 
-        state = await take_step(Step(room, resume, adapter, self.guitar))
+        state = await take_step(WaitingStep(room, resume, adapter, self.guitar))
         self._room = room
         return state
 

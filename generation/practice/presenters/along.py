@@ -8,6 +8,7 @@ from msgspec import Struct
 from generation.core.score import score
 from generation.music.arrangement import Arrangement, default_band
 from generation.music.playing.timing import Mark
+from generation.music.usual_groove import usual_groove
 from generation.practice.presenters.replies import Reply
 from generation.practice.records import Stint
 from generation.practice.services.passages import Excerpt, Opened
@@ -49,7 +50,7 @@ def band_score(opened: Opened, chosen: Excerpt, tonic: int, groove: str) -> dict
     """One chorus in a key. `changes` are the cells at which a new chord arrives. A take's ending is left out."""
     band: Arrangement | None = opened.source.arrangement
     if band is None or groove:
-        band = default_band(groove=groove)
+        band = default_band(groove=groove or usual_groove(chosen.progression))
     if chosen.first > 1:
         band = replace(band, bar_energies=band.bar_energies[chosen.first - 1 :])
     moved = chosen.progression.transposed(tonic - chosen.exercise.key.tonic.pitch_class)

@@ -44,8 +44,9 @@ class KeyName(Struct):
 
 def names(chord: Chord, key: Key, following: Chord | None = None) -> tuple[str, str, str]:
     """The fields of `Names`."""
-    harte, symbol, numeral = written(chord, key)[1:]
-    return harte, symbol, to_numeral(key.spell(chord), key, following) if following and "/" in numeral else numeral
+    spelled, harte, symbol, numeral = written(chord, key)
+    # Only an applied dominant's numeral depends on the next chord.
+    return harte, symbol, to_numeral(spelled, key, following) if following and "/" in numeral else numeral
 
 
 def fingering(shape: Shape | None) -> Fingering | None:

@@ -10,7 +10,7 @@ from generation.music.playing.hearing import REVISED
 from generation.music.playing.naming import Reading
 from generation.practice.coach import MAX_CHORDS
 from generation.practice.presenters.replies import Fingering, Names, Reply, fingering, names
-from generation.practice.room import Move, Room
+from generation.practice.room import Room, RoomChange
 from generation.practice.spelling import written
 
 # The chords that the page's chart shows, which are named again when the key changes.
@@ -64,7 +64,7 @@ class NameRead(Reply, tag="named"):
     harte: str
 
 
-def describe_room(room: Room, ideas: Ideas, move: Move, *, guitar: bool) -> RoomState:
+def describe_room(room: Room, ideas: Ideas, move: RoomChange, *, guitar: bool) -> RoomState:
     # A numeral depends on the chord after it, so the one before those that changed is named again too.
     key, recent = room.key, room.recent(CHARTED_CHORDS if move.new_key else move.renamed + 1)
     held = guitar_shape(room.chords[-1]) if guitar and room.chords else None

@@ -21,6 +21,7 @@ from generation.music.errors import MusicError
 from generation.music.grooves import GROOVE_CHOICES, GROOVES
 from generation.music.keys import KEYS
 from generation.music.symbols import to_symbol
+from generation.music.usual_groove import usual_groove
 from generation.practice.coach import KEY_COUNT, Coach
 from generation.practice.models import Drill, Mode, PlayLog, pattern_of
 from generation.practice.presenters.along import AlongSetup, band_score
@@ -35,7 +36,7 @@ Context = dict[str, Any]
 Page = Callable[[HttpRequest, Opened, Context], HttpResponse]
 
 _LISTED = 50
-_BARS_A_RENDER = 128
+_BARS_A_RENDER = 512
 
 
 def of_a_source(name: str) -> Callable[[Page], View]:
@@ -119,9 +120,7 @@ def along(request: HttpRequest, opened: Opened, context: Context) -> HttpRespons
     context |= {"setup": to_builtins(setup), "title": progression.title, "first": first, "last": last}
     context |= {"keys": [key_name(exercise.key, tonic) for tonic in setup.tonics], "grooves": GROOVE_CHOICES}
     context |= {"slowest": SLOWEST, "fastest": FASTEST, "cut": last - first + 1 < opened.source.bar_count}
-    usual = (
-        "swing" if sum(len(chord.intervals) > 3 for chord in exercise.chords) > 0.7 * len(exercise.chords) else "pop"
-    )
+    usual = usual_groove(progression)
     context |= {"last_bar": setup.first_bar + last - first, "groove": "" if opened.source.arrangement else usual}
     return _to_agree(request, opened, Mode.ALONG) or render(request, "practice/along.html", context)
 
