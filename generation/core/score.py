@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from generation.music.arrangement import Arrangement, Track, too_long_for_band, tracks
+from generation.music.arrangement import Arrangement, BandTrack, too_long_for_band, tracks
 from generation.music.band.instruments import INSTRUMENTS, PANS
 from generation.music.midi.clock import Clock, Times
 from generation.music.names import chord_names
@@ -80,7 +80,7 @@ def score(
     }
 
 
-def _notes(progression: Progression, played: Mapping[str, Track], clock: Clock | None) -> list[tuple[Any, ...]]:
+def _notes(progression: Progression, played: Mapping[str, BandTrack], clock: Clock | None) -> list[tuple[Any, ...]]:
     starts, ends, pitches, velocities = map(np.concatenate, zip(*(t[1:5] for t in played.values()), strict=True))
     parts = np.repeat(np.array(list(played), object), [len(track.starts) for track in played.values()])
     begins = seconds(progression, starts, clock)

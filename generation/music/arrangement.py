@@ -41,7 +41,7 @@ class NoteEvent(NamedTuple):
     track: str
 
 
-class Track(NamedTuple):
+class BandTrack(NamedTuple):
     """One part's notes as columns, in order of time, and the stretches for which its pedal is down."""
 
     instrument: str
@@ -137,7 +137,7 @@ def too_long_for_band(progression: Progression, arrangement: Arrangement) -> str
     return f"The band plays at most {passed}, so the piano plays this alone." if passed else ""
 
 
-def tracks(progression: Progression, arrangement: Arrangement) -> dict[str, Track]:
+def tracks(progression: Progression, arrangement: Arrangement) -> dict[str, BandTrack]:
     """The parts that have notes, muted or not. The same input always gives the same notes."""
     if not progression.spans:
         return {}
@@ -164,7 +164,7 @@ def _passed_limit(progression: Progression) -> str | None:
     return next((f"{limit:,} {unit}" for unit, (size, limit) in sizes.items() if size > limit), None)
 
 
-def _played(progression: Progression, arrangement: Arrangement) -> dict[str, Track]:
+def _played(progression: Progression, arrangement: Arrangement) -> dict[str, BandTrack]:
     cued, aimed, voicings = arrangement._voiced(progression)
     plan = Plan(progression, GROOVES[arrangement.groove], arrangement.instruments, cued, arrangement.final_hold)
     plan.voice(voicings, [aim.ceiling for aim in aimed], set(dict(arrangement.tops)))
@@ -188,7 +188,7 @@ def _played(progression: Progression, arrangement: Arrangement) -> dict[str, Tra
     }
 
 
-def _held(progression: Progression, arrangement: Arrangement) -> dict[str, Track]:
+def _held(progression: Progression, arrangement: Arrangement) -> dict[str, BandTrack]:
     """The piano strikes each chord, and again at each bar line."""
     voicings = arrangement.voicings(progression)
     chords = (
@@ -202,7 +202,7 @@ def _held(progression: Progression, arrangement: Arrangement) -> dict[str, Track
     return {"melody": _track(arrangement.lead, melody, []), "chords": _track("piano", chords, [])}
 
 
-def _track(instrument: str, rows: Iterable[Row], pedalling: keys.Pedalling) -> Track:
+def _track(instrument: str, rows: Iterable[Row], pedalling: keys.Pedalling) -> BandTrack:
     """A key cannot be struck while it is down, and DAWs cut such notes each in their own way, so it is let go first."""
     table = np.fromiter(chain.from_iterable(rows), float).reshape(-1, 4)
     starts, ends, pitches, _ = (table := table[np.lexsort((table[:, 0], table[:, 2]))]).T
@@ -212,4 +212,4 @@ def _track(instrument: str, rows: Iterable[Row], pedalling: keys.Pedalling) -> T
     # No two strokes of a real player are quite alike.
     unevenness = (np.round(starts * 12) * 7 + pitches * 5) % 13 / 3 - 2
     velocities = (velocities * INSTRUMENTS[instrument].touch + unevenness).round().clip(1, 127)
-    return Track(instrument, starts, ends, pitches.astype(np.int64), velocities.astype(np.int64), sorted(pedalling))
+    return BandTrack(instrument, starts, ends, pitches.astype(np.int64), velocities.astype(np.int64), sorted(pedalling))

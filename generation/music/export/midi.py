@@ -11,7 +11,7 @@ import numpy as np
 from mido import MetaMessage
 from mido.midifiles.meta import encode_variable_int
 
-from ..arrangement import Arrangement, NoteEvent, Track, tracks
+from ..arrangement import Arrangement, BandTrack, NoteEvent, tracks
 from ..band.instruments import INSTRUMENTS, PANS, PARTS
 from ..keys import Key
 from ..midi.clock import Clock
@@ -66,9 +66,9 @@ def controls(part: str, arrangement: Arrangement) -> tuple[tuple[int, int], ...]
     return (VOLUME, volume), (PAN, round(64 + 63 * PANS.get(part, 0)))
 
 
-def _as_played(notes: Sequence[NoteEvent]) -> Track:
+def _as_played(notes: Sequence[NoteEvent]) -> BandTrack:
     starts, lengths, pitches, velocities, _ = map(np.array, zip(*notes, strict=True))
-    return Track("piano", starts, starts + lengths, pitches, velocities, [])
+    return BandTrack("piano", starts, starts + lengths, pitches, velocities, [])
 
 
 def _tempos(progression: Progression, clock: Clock, lead: float) -> Iterator[_Event]:
@@ -114,7 +114,7 @@ def _markers(progression: Progression) -> Iterator[_Event]:
         yield start, symbols[span.chord]
 
 
-def _part(part: str, track: Track, arrangement: Arrangement, lead: float) -> Iterator[_Event]:
+def _part(part: str, track: BandTrack, arrangement: Arrangement, lead: float) -> Iterator[_Event]:
     """Releases are listed first, so that at one tick they come before the attacks."""
     channel, instrument = PARTS[part], INSTRUMENTS[track.instrument]
     yield -lead, _text(_INSTRUMENT_NAME, instrument.label)
