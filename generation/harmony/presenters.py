@@ -83,14 +83,13 @@ def review(take: Take) -> Review:
 def offers_for_chord(draft: Draft, index: int, brief: Brief, style: Adapter | None) -> list[ShownOffer]:
     """The best variants of each move that fits."""
     music = draft.progression
-    shown = _shown(music, [offer for move in MOVES for offer in offers_at(music, index, move)], brief, style)
+    shown = _shown(draft, [offer for move in MOVES for offer in offers_at(music, index, move)], brief, style)
     return [each for at, each in enumerate(shown) if [o.move for o in shown[:at]].count(each.move) < _VARIANTS_SHOWN]
 
 
 def places_for_move(draft: Draft, move: str, brief: Brief, style: Adapter | None) -> list[ShownOffer]:
     """The best variant at each of the best places. A change that could be made many times is shown at the first."""
-    music = draft.progression
-    shown = _shown(music, list(_distinct_offers(draft, move))[:MOST_RANKED], brief, style)
+    shown = _shown(draft, list(_distinct_offers(draft, move))[:MOST_RANKED], brief, style)
     best = {each.index: each for each in reversed(shown)}
     return [each for each in shown if best[each.index] is each][:_PLACES_SHOWN]
 
@@ -106,7 +105,8 @@ def _distinct_offers(draft: Draft, move: str) -> Iterator[Offer]:
             return
 
 
-def _shown(music: Progression, offers: list[Offer], brief: Brief, style: Adapter | None) -> list[ShownOffer]:
+def _shown(draft: Draft, offers: list[Offer], brief: Brief, style: Adapter | None) -> list[ShownOffer]:
+    music = draft.progression
     return [
         ShownOffer(
             move=offer.move,
@@ -118,7 +118,7 @@ def _shown(music: Progression, offers: list[Offer], brief: Brief, style: Adapter
             said=offer.said,
             styled=styled,
         )
-        for offer, styled in ranked(music, offers, brief, style)
+        for offer, styled in ranked(draft, offers, brief, style)
     ]
 
 

@@ -1,17 +1,11 @@
-"""What a take answers to, and what it was before."""
+"""What a take was before."""
 
 from generation.composer.models import Take
-from generation.ml.harmonising.takes import as_edited
-from generation.music.briefs import Brief
 from generation.music.drafts import Draft, up_to_last_chord
 from generation.music.progression import Progression
 from generation.music.reharmonising.comparing import changed_spans, laid_beside
 
 _STEPS_SEARCHED = 8
-
-
-def brief_of(take: Take) -> Brief:
-    return as_edited(take.composition.brief, take.draft)
 
 
 def original_of(take: Take) -> Progression | None:

@@ -11,7 +11,6 @@ from generation.composer.models import Composition, Take
 from generation.composer.services import add_takes, create, usable_adapter
 from generation.core import jobs
 from generation.core.models import Queue
-from generation.harmony.services import brief_of
 from generation.library.models import Piece
 from generation.ml.harmonising.keys import with_heard_keys
 from generation.ml.harmonising.listening import check_length, check_melody, listen
@@ -89,7 +88,7 @@ def rewrite_take(run: jobs.Run) -> None:
     take: Take = run.subject
     asked, draft = HARMONISING.load(run.params), take.draft
     # Each revision has a seed of its own, so asking again gives something new.
-    brief = replace(brief_of(take), seed=take.composition.brief.seed + 1 + take.revision, takes=1)
+    brief = replace(take.composition.brief, seed=take.composition.brief.seed + 1 + take.revision, takes=1)
     (draft,) = reharmonise(draft, brief, (asked.distance or 0) / 100, usable_adapter(asked.style, take.owner))
     with run.commit() as fresh:
         if fresh.revision != asked.revision:

@@ -93,10 +93,14 @@ def test_no_offer_moves_a_bar_line_or_brings_a_clash_and_each_says_what_it_did(s
         new = {span.chord for span in offer.spans} - set(music.chords)
         assert not any(after.spans[clash.span_index].chord in new for clash in find_clashes(after))
         assert all(to_symbol(chord) in offer.said for chord in new)
-    assert sorted(each.offer[:3] for each in ranked(music, offers, Brief(), None)) == sorted(o[:3] for o in offers)
+    assert sorted(each.offer[:3] for each in ranked(Draft(music, Arrangement()), offers, Brief(), None)) == sorted(
+        o[:3] for o in offers
+    )
 
 
 def test_the_model_ranks_the_usual_tension_above_the_rare_one():
     music = chart("| C | Am | Dm | G | C |")
-    best, *_, worst = ranked(music, list(offers_at(music, 3, "tensions")), Brief(genre="pop"), None)
+    best, *_, worst = ranked(
+        Draft(music, Arrangement()), list(offers_at(music, 3, "tensions")), Brief(genre="pop"), None
+    )
     assert to_symbol(best.offer.spans[0].chord) == "G7" != to_symbol(worst.offer.spans[0].chord)

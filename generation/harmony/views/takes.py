@@ -43,7 +43,7 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
 def offers(request: HttpRequest, pk: int) -> HttpResponse:
     take = owned(request, Take.objects.defer("undo_data", "redo_data"), pk)
     check_rate("edit", request)
-    draft, brief = take.draft, services.brief_of(take)
+    draft, brief = take.draft, take.composition.brief
     if not (form := MoveForm(request.GET, draft.progression)).is_valid():
         return refusal(first_error(form))
     try:

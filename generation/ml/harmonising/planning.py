@@ -76,29 +76,26 @@ class Place(NamedTuple):
     leaning: Floats = _NOTHING  # scores to add for each class, with roots counted from C
 
 
-def writer_for(
-    piece: Progression, brief: Brief, style: Adapter | None, model: ChordTransformer | None = None
-) -> Writer:
+def writer_for(draft: Draft, brief: Brief, style: Adapter | None, model: ChordTransformer | None = None) -> Writer:
     """The melody decides the pace and the ending, so the chord model is told neither."""
+    piece, complexity = draft.progression, draft.arrangement.complexity
     assert piece.key
     bars = len(piece.bar_lines) - 1
     prompt = replace(
-        brief.prompt,
-        key=piece.key,
-        mode=piece.key.mode if piece.key.modal else None,
+        brief.prompt_for(draft.arrangement, piece.key),
         meter=piece.meter,
         measures=bars if bars <= MAX_MEASURES else None,
-        complexity=None if brief.complexity == "medium" else brief.complexity,
+        complexity=None if complexity == "medium" else complexity,
         groove=None,
         energy=None,
         ending=None,
     )
     habits = style and style.habits
-    leads = bool(habits and habits.leads and brief.complexity == habits.complexity)
+    leads = bool(habits and habits.leads and complexity == habits.complexity)
     return Writer(
         model=model or base_model(),
         conditioning=Conditioning(prompt, timed=True),
-        palette=palette(piece.key.minor, brief.complexity, piece.key.modal),
+        palette=palette(piece.key.minor, complexity, piece.key.modal),
         rng=np.random.default_rng(brief.seed),
         adventure=brief.adventure / 100,
         adapter=style and style._replace(strength=STRENGTHS[brief.strength]),
@@ -125,20 +122,22 @@ def in_eighths(piece: Progression, beats: Sequence[float]) -> list[int]:
 
 
 class Planner:
-    def __init__(self, heard: HeardPiece, brief: Brief, style: Adapter | None, model: ChordTransformer | None) -> None:
-        self.heard, self.piece = heard, heard.piece
-        self.writer = writer_for(heard.piece, brief, style, model)
+    def __init__(
+        self, heard: HeardPiece, draft: Draft, brief: Brief, style: Adapter | None, model: ChordTransformer | None
+    ) -> None:
+        self.heard, self.draft, self.piece = heard, draft, heard.piece
+        self.writer = writer_for(draft, brief, style, model)
         self.rng = self.writer.rng
-        asked = brief.genre or style or brief.complexity == "high"
+        asked = brief.genre or style or draft.arrangement.complexity == "high"
         self.balance = _IN_A_STYLE if self.writer.style_leads else _AS_ASKED if asked else _AS_HEARD
-        self._biases = _biases(self.writer, brief.complexity)
+        self._biases = _biases(self.writer, draft.arrangement.complexity)
         self._evidence = cache(self._find_evidence)
         tonics = np.array([tonic_at(self.piece, beat) for beat in heard.grid.middles])
         self._usual = {
             tonic: split_by_kind(heard.classes[tonics == tonic].mean(0))[0] for tonic in set(tonics.tolist())
         }
 
-    def write(self, draft: Draft, takes: Sequence[tuple[Sequence[Place], float]], beam: int) -> list[Draft]:
+    def write(self, takes: Sequence[tuple[Sequence[Place], float]], beam: int) -> list[Draft]:
         """The draft with new chords in each take's free places. A take strays from the likeliest by its heat."""
         plans = [self._slots(places, heat) for places, heat in takes]
         rows = search(
@@ -147,7 +146,9 @@ class Planner:
         drafts = []
         for (places, heat), plan, its_rows in zip(takes, plans, rows, strict=True):
             chords = colour(self.writer, self.piece, plan, its_rows, 0.05 + _COLOUR_HEAT * min(1, 1.2 * heat))
-            drafts.append(_filled(draft, places, {slot.start: each for slot, each in zip(plan, chords, strict=True)}))
+            drafts.append(
+                _filled(self.draft, places, {slot.start: each for slot, each in zip(plan, chords, strict=True)})
+            )
         return drafts
 
     def _find_evidence(self, start: float, end: float) -> Floats:

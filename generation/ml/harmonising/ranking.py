@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from generation.music.briefs import Brief
+from generation.music.drafts import Draft
 from generation.music.progression import Progression
 from generation.music.reharmonising.offers import Offer
 
@@ -26,11 +27,11 @@ class RankedOffer(NamedTuple):
     styled: bool
 
 
-def ranked(music: Progression, offers: Sequence[Offer], brief: Brief, style: Adapter | None) -> list[RankedOffer]:
+def ranked(draft: Draft, offers: Sequence[Offer], brief: Brief, style: Adapter | None) -> list[RankedOffer]:
     """Best first, by how well their chords follow those before and lead to the next. Give `MOST_RANKED` at most."""
     if not offers:
         return []
-    writer = writer_for(music, brief, style)
+    music, writer = draft.progression, writer_for(draft, brief, style)
     passages, news = zip(*(_passage(music, offer) for offer in offers), strict=True)
     rows, real = padded(passages)
     conditioning = replace(writer.conditioning, excerpt=True)

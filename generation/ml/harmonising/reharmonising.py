@@ -37,14 +37,14 @@ def reharmonise(draft: Draft, brief: Brief, distance: float, style: Adapter | No
     places = list(_places(draft, split_held=distance >= 0.5))
     if not any(place.free for place in places):
         raise MusicError("There is no chord to change: locked bars and the last chord stay as they are.")
-    planner = Planner(heard, brief, style, None)
+    planner = Planner(heard, draft, brief, style, None)
     belief = _at(distance, _BELIEF)
     planner.balance = Balance(0.8, 1.0, melody_kinds=belief, melody_within=0.0, usual=belief / 2, luck=0.8)
 
     def plan(_: int, boldness: float) -> tuple[Sequence[Place], float]:
         return list(_released(places, heard, planner, distance)), boldness * _at(distance, _HEAT)
 
-    return different_takes(planner, draft, plan, brief.takes, _BEAM)
+    return different_takes(planner, plan, brief.takes, _BEAM)
 
 
 def _at(distance: float, ends: tuple[float, float]) -> float:

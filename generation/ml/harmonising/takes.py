@@ -12,6 +12,7 @@ from generation.music.drafts import Draft
 from generation.music.progression import BEAT_TOLERANCE, Progression, Span
 from generation.music.prompts import MAX_MEASURES
 from generation.music.reharmonising.passages import spans_over
+from generation.music.usual_groove import usual_groove
 
 from ..adapters import Adapter
 from ..encoding import encode_chord
@@ -38,9 +39,13 @@ def brief_for(piece: Progression, style: Adapter | None = None, **given: Any) ->
 
 
 def _with_its_groove(brief: Brief, music: Progression) -> Brief:
-    """A genre keeps its own, unless that is pop's and the meter is not."""
-    groove = "waltz" if str(music.meter) == "3/4" else "pop"
-    return replace(brief, groove=groove) if not brief.genre or (brief.groove == "pop" and groove != "swing") else brief
+    """A genre keeps its own, unless that is pop's and the music is not in a plain meter."""
+    groove = usual_groove(music)
+    return (
+        replace(brief, groove=groove)
+        if not brief.genre or (brief.groove == "pop" and groove in ("waltz", "ballad"))
+        else brief
+    )
 
 
 def without_chords(piece: Progression) -> Progression:
@@ -53,21 +58,20 @@ def likeliest(
 ) -> Progression:
     draft = Draft(without_chords(heard.piece), brief.arrangement)
     places = list(_places(draft, heard, likeliest_changes(heard)))
-    return Planner(heard, brief, style, model).write(draft, [(places, 0.0)], _LIKELIEST_BEAM)[0].progression
+    return Planner(heard, draft, brief, style, model).write([(places, 0.0)], _LIKELIEST_BEAM)[0].progression
 
 
 def harmonise(
     heard: HeardPiece, brief: Brief, style: Adapter | None = None, model: ChordTransformer | None = None
 ) -> list[Draft]:
     """`brief.takes` takes. The first keeps nearest to the likeliest chords."""
-    planner, draft = Planner(heard, brief, style, model), Draft(without_chords(heard.piece), brief.arrangement)
+    planner = Planner(heard, Draft(without_chords(heard.piece), brief.arrangement), brief, style, model)
 
     def plan(number: int, boldness: float) -> tuple[Sequence[Place], float]:
         boldness *= brief.adventure / 100 * (1 if number else 0.75)
-        changes = drawn_changes(heard, brief.energy, 2 * boldness, planner.rng, _pace(brief, style))
-        return list(_places(draft, heard, changes)), _HEAT * boldness
+        return list(_drawn_places(planner, boldness)), _HEAT * boldness
 
-    takes = different_takes(planner, draft, plan, brief.takes, _BEAM)
+    takes = different_takes(planner, plan, brief.takes, _BEAM)
     band = _with_its_groove(brief, takes[0].progression).arrangement
     return [replace(take, arrangement=band) for take in takes]
 
@@ -79,36 +83,27 @@ def has_melody_in(draft: Draft, bars: Container[int]) -> bool:
     return any(bar in bars for bar in set(grid.bars[grid.sung].tolist()))
 
 
-def as_edited(brief: Brief, draft: Draft) -> Brief:
-    """With the energy and complexity that a take has been given since."""
-    return replace(brief, energy=draft.arrangement.energy, complexity=draft.arrangement.complexity)
-
-
 def refit(draft: Draft, brief: Brief, style: Adapter | None, bars: Container[int]) -> Draft:
     """New chords under the melody in these bars, which lead from the other bars and into them."""
-    brief, locks = as_edited(brief, draft), draft.locked
-    draft = replace(draft, locked=frozenset(bar for bar in range(draft.bar_count) if bar not in bars))
-    heard = listen(draft.progression)
-    planner = Planner(heard, brief, style, None)
+    others = frozenset(bar for bar in range(draft.bar_count) if bar not in bars)
+    planner = Planner(listen(draft.progression), replace(draft, locked=others), brief, style, None)
 
     def plan(_: int, boldness: float) -> tuple[Sequence[Place], float]:
         boldness *= max(brief.adventure, 20) / 100
-        places = _places(
-            draft, heard, drawn_changes(heard, brief.energy, 2 * boldness, planner.rng, _pace(brief, style))
-        )
+        places = _drawn_places(planner, boldness)
         return [_unlike_before(place, draft.progression) for place in places], _HEAT * boldness
 
-    return replace(different_takes(planner, draft, plan, 1, 2 * _BEAM)[0], locked=locks)
+    return replace(different_takes(planner, plan, 1, 2 * _BEAM)[0], locked=draft.locked)
 
 
 def different_takes(
-    planner: Planner, draft: Draft, plan: Callable[[int, float], tuple[Sequence[Place], float]], count: int, beam: int
+    planner: Planner, plan: Callable[[int, float], tuple[Sequence[Place], float]], count: int, beam: int
 ) -> list[Draft]:
     """`plan` is given a take's number and a boldness, which rises for as long as takes come out alike."""
     takes: list[Draft] = []
-    seen, boldness, tries = {draft.progression.merged().spans}, 1.0, 0
+    seen, boldness, tries = {planner.draft.progression.merged().spans}, 1.0, 0
     while wanted := min(_TAKES_AT_ONCE, count - len(takes)):
-        written = planner.write(draft, [plan(len(takes) + n, boldness) for n in range(wanted)], beam)
+        written = planner.write([plan(len(takes) + n, boldness) for n in range(wanted)], beam)
         before = len(takes)
         for take in written:
             if (spans := take.progression.merged().spans) not in seen or tries >= _TRIES:
@@ -118,10 +113,12 @@ def different_takes(
     return takes
 
 
-def _pace(brief: Brief, style: Adapter | None) -> float | None:
-    """The style's own, unless another energy has been asked for."""
+def _drawn_places(planner: Planner, boldness: float) -> Iterator[Place]:
+    """A style sets the pace, unless another energy than its own has been asked for."""
+    style, energy = planner.writer.adapter, planner.draft.arrangement.energy
     habits = style and style.habits
-    return habits.chords_a_bar if habits and habits.leads and habits.settings["energy"] == brief.energy else None
+    pace = habits.chords_a_bar if habits and habits.leads and habits.settings["energy"] == energy else None
+    return _places(planner.draft, planner.heard, drawn_changes(planner.heard, energy, 2 * boldness, planner.rng, pace))
 
 
 def _places(draft: Draft, heard: HeardPiece, changes: Changes) -> Iterator[Place]:
