@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import json
+import os
 import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -10,6 +11,7 @@ from random import Random
 from statistics import median
 from typing import Any
 
+import django
 import msgspec
 import torch
 from websockets.asyncio.client import ClientConnection, connect
@@ -26,9 +28,6 @@ from generation.music.charts import read_chart
 from generation.music.chords import Chord
 from generation.music.harte import to_harte
 from generation.music.voicing import voice_chord
-from generation.practice.consumers.batching import take_steps
-from generation.practice.consumers.messages import PlayChord
-from generation.practice.consumers.room import step_for
 from generation.practice.room import Room
 
 CONTEXT = 32
@@ -53,13 +52,17 @@ def notes_of(chord: Chord) -> tuple[int, ...]:
     return voice_chord(chord).pitches
 
 
-def step(room: Room, notes: Sequence[int], adapter: Adapter) -> bytes:
-    """The consumer's own step, and its JSON."""
-    (state,) = take_steps([step_for(room, PlayChord(notes=list(notes)), adapter)])
-    return msgspec.json.encode(state)
-
-
 def in_process(adapter: Adapter) -> dict[str, float]:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chordsite.settings")
+    django.setup()
+    from generation.practice.consumers.batching import take_steps
+    from generation.practice.consumers.messages import PlayChord
+    from generation.practice.consumers.room import step_for
+
+    def step(room: Room, notes: Sequence[int], adapter: Adapter) -> bytes:
+        """The consumer's own step, and its JSON."""
+        return msgspec.json.encode(*take_steps([step_for(room, PlayChord(notes=list(notes)), adapter)]))
+
     chords, room = music(0), Room(base_model())
     session = [milliseconds(step, room, notes_of(next(chords)), adapter) for _ in range(LONG_SESSION)]
     fresh = (Room(base_model(), list(islice(chords, CONTEXT - 1))) for _ in range(200))
