@@ -23,7 +23,7 @@ def test_a_teacher_sends_one_link_that_a_student_drills_by_touch_until_it_is_wit
     assert student.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
     student.get_by_role("link", name="Drill it in 12 keys").tap()
-    expect(student.get_by_text("This browser has no Web MIDI")).to_be_visible()
+    expect(student.get_by_text("This browser cannot hear a MIDI keyboard")).to_be_visible()
     student.get_by_label("Lead-in").select_option("none")
     student.get_by_role("button", name="Start").tap()
     expect(student.locator("#round-key")).to_have_text("E♭ major")
