@@ -35,6 +35,15 @@ def test_thirty_two_bars_print_on_one_page_for_each_player(new_page, live_site):
     assert [pages_of(page.pdf(format=paper)) for paper in ("A4", "Letter")] == [1, 1]
 
 
+def test_a_phones_short_lines_print_in_two_columns(new_page, live_site):
+    member = live_site.sign_up()
+    page = new_page(member, viewport={"width": 390, "height": 800})
+    page.goto(type_chords(member, thirty_two_bars()))
+    page.locator("[name=view][value=sheet]").check()
+    expect(page.locator("[data-width=phone] .measure")).to_have_count(32)
+    assert pages_of(page.pdf(format="A4")) == 2  # of one crowded bar to a line
+
+
 def test_the_piece_page_follows_playback_and_edits_and_prints_the_sheet_alone(new_page, live_site):
     member = live_site.sign_up()
     page = new_page(member, viewport={"width": 390, "height": 800})

@@ -68,6 +68,11 @@ def test_loosely_played_notes_are_written_on_the_beat():
     assert [(note.value.start, note.value.ticks) for note in bar.notes] == [(0, 24), (24, 12), (36, 12), (48, 48)]
 
 
+def test_a_sheet_has_no_sixteenth_rest_before_a_longer_one():
+    (bar,) = staff_bars(read_chart("| C |\nMelody: | C4:3/4 r:5/4 D4:1/4 r:7/4 |"), shortest_rest=0.3)
+    assert [note.value.ticks for note in bar.notes] == [24, 24, 12, 12, 24]
+
+
 def test_a_quintuplet_keeps_its_five_notes():
     melody = tuple(MelodyNote(place / 5, 1 / 5, 60 + place) for place in range(5))
     (bar,) = staff_bars(replace(read_chart("C"), melody=melody))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby, pairwise
+from math import inf
 from typing import NamedTuple
 
 from ..chords import Chord
@@ -14,6 +15,7 @@ from ..progression import BEAT_TOLERANCE, Bar, Meter, Progression
 from .rhythm import TICKS, BarRhythm, Value
 
 _EXACT = 0.02  # ticks
+_EIGHTH = TICKS // 2
 _GRIDS = (6, 8, 3, 4)  # in ticks, and in the order in which they are tried
 
 
@@ -137,11 +139,15 @@ def _on_grid(progression: Progression, lines: Sequence[int], lead: int, shortest
     def miss(into: float, grid: int) -> float:
         return max(abs(into - grid * round(into / grid)) - 2 * _EXACT, 0)
 
+    def release(end: float, following: float) -> tuple[int, float]:
+        """A note that stops a sixteenth short of an eighth is written up to it, which spares a fussy rest."""
+        if following - end < shortest_rest:
+            return locate(following)
+        is_short = shortest_rest > 0 and round(locate(end)[1]) % _EIGHTH == _EIGHTH // 2
+        return locate(end + 0.25 * is_short)
+
     starts = [locate(note.start) for note in melody]
-    ends = [
-        locate(following.start if following and following.start - note.end < shortest_rest else note.end)
-        for note, following in zip(melody, [*melody[1:], None], strict=False)
-    ]
+    ends = list(map(release, (note.end for note in melody), [*(note.start for note in melody[1:]), inf]))
     allowed, grids = _GRIDS if progression.meter.unit <= 4 else _GRIDS[::2], {}
     for quarter, together in groupby(sorted(starts + ends), key=lambda edge: edge[0]):
         places = [into for _, into in together]

@@ -61,6 +61,7 @@ export function mountSheet(player, findSource) {
       return part("problem").replaceChildren(error.message, " ", again || "");
     }
     paper.draw(sheet);
+    part("paper").dataset.width = width;
     setBusy(false);
   }
 
