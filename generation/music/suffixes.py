@@ -12,7 +12,7 @@ _SUFFIX = re.compile(
     rf"""(?P<triad>(?i:minor|min|mi)|m(?!aj|a(?!dd))|-|(?i:dim)|o(?!mit)|(?i:halfdim|hdim)|h|(?i:aug)|\+|(?i:dom))?
     (?P<early_sus>(?i:sus)(?=7|9|13))?
     (?:\((?={_MAJOR}))?(?P<major>{_MAJOR})?
-    (?P<number>6/?9|9/6|7(?=[49]|1[13])|4(?=[79])|\d+)?
+    (?P<number>6/?9|9/6|7(?=[49]|1[13]|5[b\#+-])|4(?=[79])|9(?=7)|\d+)?
     (?P<late_major>(?<=\d){_MAJOR}(?!\d))?
     (?P<rest>.*)""",
     re.VERBOSE | re.DOTALL,

@@ -41,7 +41,7 @@ def plain_signs(text: str) -> str:
 def parse_symbol(symbol: str) -> Chord | None:
     """The chord of a symbol, or None for `N.C.`."""
     try:
-        if re.fullmatch(rf"{NOTE_PATTERN}h(?:/.*)?", symbol.strip()):
+        if re.fullmatch(rf"{NOTE_PATTERN}h[0-68]?(?:/.*)?", symbol.strip()):
             raise MusicError("h alone is not a chord quality; write m7b5 or ø")
         return _parse(plain_signs(symbol))
     except MusicError as error:

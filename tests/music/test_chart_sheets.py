@@ -78,6 +78,8 @@ def test_a_chart_that_is_easy_to_misread(name):
         "Tabbed by A. Smith (a@example.com)\nhttps://example.com/A/B",
         "The G and the C are played with a pick",
         "1 2 And go",
+        "[E][A][D][G][B][E]",
+        "[M]",
     ],
 )
 def test_what_only_describes_the_song_is_not_played(header, song):
@@ -135,6 +137,8 @@ def test_the_key_is_that_of_the_chords(header, key):
         "<b>G</b>    <b>C</b>",
         "[tab][ch]G[/ch]  [ch]C[/ch]",
         "(G)   C",
+        "G/    C/",
+        "G-stop    C-hold",
     ],
 )
 def test_marks_and_remarks_beside_chords(line):
@@ -199,6 +203,28 @@ def test_sung_words_are_not_chords(words):
         ("Key: C\n1 4 b7\n1", "C F Bb C"),
         ("Key: A\n\nVerse 1\n1      4\nLamps along\n1\nI go", "A D A"),
         ("Key: E\n[1]Lamps a[4]long the [6m]way", "E A C#m"),
+        ("C  G\nLa la la la\nF\nDo do do\nC\nSi, si, si\nthe end of it", "C G F C"),
+        ("Do   Sol\nSi tú\nFa   Do\nSol naciente\nLam\nvuelves a casa", "C G F C Am"),
+        ("G   Hm\nEs geht\nH7   Em\nüber den Fluss", "G Bm B7 Em"),
+        ("d  A  d\nÜber den Fluss\ng  d\nund nach Haus", "Dm A Dm Gm Dm"),
+        ("d  A  d\nOver the river\ng  d\nand home", "D A D G D"),
+        ("Do M   Sol 7\nOuvre la porte\nLa m   Fa\nlaisse entrer", "C G7 Am F"),
+        ("A m   D 7\nLamps along\nG\nA 7 mile way", "Am D7 G"),
+        ("Rem  Do97  Mim75b  La75+", "Dm C9 Em7b5 A7#5"),
+        ("Вступление: \u0410m \u0421\n\u0415m  D\n\u0421 тобой иду я", "Am C Em D"),
+        ("G\\B  C(onD)  AmonE\nLamps along", "G/B C/D Am/E"),
+        ("(C)↓Roll the (G7///)barrel\n(Am - once)down (A long way) the (F-stop)hill", "C G7 Am F"),
+        ("Lamps along the towpath     G C\nlead me to the gate\tD Em", "G C D Em"),
+        ("Idę dziś przez las     a d\ni wracam do domu    E a", "Am Dm E Am"),
+        ("[Br]\nG\nLamps\n[Ch2]\nC\nalong", "G C"),
+        ("Vorspiel: Em C\n\nG\nÜber den Fluss", "Em C G"),
+        ("Introd.: Em C (2 vezes)\n\nG  D (bis)\nLuz na rua", "Em C Em C G D G D"),
+        ("Intro (2x): Em C\nG\nLamps", "Em C Em C G"),
+        (VERSE + "* F = 133211\n\nE A D G B E", "G C D G"),
+        ("Samba do Avião\n| C9 | F7+ |", "C9 F7#5"),
+        ("| C7M C9 | F7+ |", "Cmaj7 C9 F7#5"),
+        ("C9  F7+  G7+5\nNão vá, meu coração", "Cadd9 Fmaj7 G7#5"),
+        ("Key: C\nG 320003\n\nIV\nLamps along\nV\nthe way", "F G"),
         ("Tom: C\nC9  F7+  G7/4\nLuz na rua", "Cadd9 Fmaj7 G7sus4"),
     ],
 )
@@ -269,6 +295,47 @@ def test_chordpro_as_its_documents_give_it(text, bars):
 )
 def test_sections_are_kept(text, sections):
     assert sections_of(read_chart(text)) == sections
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("Blues in A\nA7 D7 A7 E7 D7", "A major"),
+        ("Key: G\nG C D G\nLamps along\nAb Db Eb Ab Db Eb Ab Db Eb Ab\nthe towpath", "G major"),
+    ],
+)
+def test_a_stated_key_holds_where_the_song_starts_in_it(text, key):
+    assert str(read_chart(text).key) == key
+
+
+FLOWING = "Intro: Am\n\nVerse 1:\n[G]a\n\nPre-Chorus:\n[D]b\n\nChorus:\n[C]c\n\nVerse 2:\n[Em]d\n\nVerse 3:\nonly words"
+
+
+@pytest.mark.parametrize(
+    ("flow", "chords", "note"),
+    [
+        ("Flow: I V1 PC C V2 C C", "Am G D C Em C C", "gives the order"),
+        ("Flow: Intro Verse 1 PC Cx2 v2 C x2 V3", "Am G D C C Em C C", "no chords, which is left out"),
+        ("{flow: Chorus, (Repeat 2x), ----, Verse 2, Chorus 1}", "C C Em C", "the flow leaves out"),
+        ("Flow: V1, (Softly), C, B, V2", "G C Em", "“(Softly)”, which is no section"),
+        ("Flow: slow and steady", "Am G D C Em", "played as written"),
+    ],
+)
+def test_a_flow_gives_the_order_of_the_sections(flow, chords, note):
+    text = f"Lantern Row\n{flow}\n\n{FLOWING}"
+    assert chords_of(text) == chords
+    assert note in " ".join(interpret_chart(text).notes)
+
+
+def test_a_flow_keeps_names_and_bars_without_one():
+    chart = read_chart("{flow: C V C}\n[F]a\n{sov}\n[G]b\n{eov}\n[D]c\n{c: Chorus}\n{soc}\n[C]d\n{eoc}")
+    assert (bars_of(chart), sections_of(chart)) == ("F | C | G | D | C", "Chorus:1, Verse:2, Chorus:1=0")
+    with pytest.raises(MusicError, match="bars"):
+        read_chart("Flow: " + "V x100 " * 60 + "\nVerse: C G")
+
+
+def test_words_after_a_typed_ireal_link_are_not_chords():
+    assert chords_of("irealbook://Tune=Anon=Bossa=C=n=[C   |G7   Z  Enjoy, Ed") == "C G7"
 
 
 def test_every_line_says_what_it_was_taken_for():

@@ -36,6 +36,7 @@ _TOKEN = re.compile(
 )
 _TIMES = re.compile(r"(?:repeat )?(?:(\d{1,3}) ?x|x ?(\d{1,3}))", re.I)
 _AFTER_SOLOS = re.compile(r"solos|on cue", re.I)  # a way back to the head, which is already read once
+_AFTER_THE_END = re.compile(r"(?<=Z)\s[^|\[\]{}<Z]*$")  # words on the line of a link that was typed by hand
 _COMMENT_HEIGHT = re.compile(r"^\*\d\d")
 _SECTION_NAMES = {"i": "Intro", "v": "Verse", "V": "Verse"}
 _CELLS_IN_A_ROW = 16
@@ -104,6 +105,7 @@ def ireal_songs(text: str) -> list[IrealSong]:
 
 def _open_song(fields: list[str]) -> IrealSong:
     title, composer, style, key, other, music = fields[:6]
+    music = _AFTER_THE_END.sub("", music)
     key = other if key == "n" else key  # older links have the two the other way round
     return IrealSong(
         title.strip(), style.strip(), key, music, _link("irealbook", fields[:6]), composer=composer.strip()

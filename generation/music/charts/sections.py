@@ -10,12 +10,13 @@ from generation.music.progression import BEAT_TOLERANCE, MAX_SECTION_NAME, Progr
 SECTION_PATTERN = (
     r"(?:(?:[1-9](?:st|nd|rd|th)|first|second|third|fourth|last|final|half|short|double|alt|main"
     r"|guitar|piano|bass|sax|drum|primeira|segunda|terceira|quarta) )?"
-    r"(?:intro(?:duction|dução|ducción|duzione)?|verses?|inst(?:r)?"
+    r"(?:intro(?:d(?:uction|ução|ucción|uzione)?)?|verses?|inst(?:r)?"
     r"|(?:pre|pré|post)?[- ]?(?:chorus|refrão|refrain|coro|estribillo)"
     r"|bridge|middle (?:8|eight)|coda|ending|outro|solos?|break(?:down)?|interlude|instrumental|tag|turnaround|vamp"
     r"|riff|hook|opening|theme|lead[- ]in|head|trio|channel|link|(?:part|section) [A-H1-9]|[A-H] section"
     r"|parte|verso|estrofa|estrofe|ponte|puente|final|interl[uú]dio|strophe|vers|couplet|pont|strofa|ritornello"
-    r"|zwischenspiel|refrein|refräng|zwrotka|refren|куплет|припев|вступление|проигрыш)"
+    r"|(?:vor|zwischen|nach)spiel|intermedio|passagem|refrein"
+    r"|refräng|zwrotka|refren|куплет|припев|вступление|проигрыш)"
     r"(?: ?[0-9]{1,2}[a-d]?(?![0-9x×/]))?"
 )
 SECTION_LETTER = re.compile(r"[A-H](?:[1-3]|['’]{1,2})?")

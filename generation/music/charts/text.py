@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from generation.music.charts.bars import WrittenBar, assemble
 from generation.music.charts.chart import Chart
@@ -10,6 +10,7 @@ from generation.music.charts.limits import MAX_CHARACTERS, MAX_TEMPO, MIN_TEMPO,
 from generation.music.charts.repeats import play_out
 from generation.music.charts.sections import section_family
 from generation.music.charts.text_bars import BarWriter, repeat_count
+from generation.music.charts.text_flow import read_flow
 from generation.music.charts.text_line import Line, LineReport
 from generation.music.charts.text_lines import read_lines
 from generation.music.charts.text_melody import read_melody
@@ -70,6 +71,8 @@ class _TextReader:
         self.is_key_sure = True
         self.section = _OpenSection()
         self.sections: dict[str, list[WrittenBar]] = {}  # the latest of each name, and of each family of names
+        self.openings: list[tuple[Line, int]] = []  # each named section, and its first bar
+        self.flow: tuple[Line, str] | None = None
         self.paragraph_start = 0
         self.repeat_line = self.line
         self.notes: list[str] = []
@@ -93,6 +96,8 @@ class _TextReader:
         self._end_section(None)
         if not self.writer.bars:
             raise MusicError(_why_no_chords(self.lines))
+        if self.flow:
+            self._follow_flow(*self.flow)
         return self._chart()
 
     def _read_line(self, line: Line) -> None:
@@ -163,6 +168,8 @@ class _TextReader:
             writer.notes.append(f"The chords are read as written, without “{name} {value[:4]}”.")
             fret = _FRETS.index(value) + 1 if value in _FRETS else int(re.sub(r"\D", "", value)[:2] or 0)
             self.capo = self.capo or fret * (name == "capo")
+        elif name == "flow":
+            self.flow = self.line, value
         elif name == "melody":
             self._set_melody(value)
 
@@ -188,6 +195,7 @@ class _TextReader:
         section, writer = self.section, self.writer
         bars = writer.bars[section.start :]
         if (line := section.line) and (name := line.section):
+            self.openings.append((line, section.start))
             exact, family = re.sub(r"\W", "", name.lower()), section_family(name)
             if bars:
                 self.sections |= dict.fromkeys((exact, family, dict(line.settings).get("block", family)), bars)
@@ -212,6 +220,32 @@ class _TextReader:
                 line.remarks.append("There are no chords under this, and it is passed over.")
             writer.next_bar.section = ""
         self.section = _OpenSection(following, len(writer.bars))
+
+    def _follow_flow(self, line: Line, flow: str) -> None:
+        """Bars with no name go with the section before them, or open the song."""
+        writer, edges = self.writer, [*(start for _, start in self.openings), len(self.writer.bars)]
+        written = zip(self.openings, (writer.bars[start:end] for start, end in pairwise(edges)), strict=True)
+        # Of a caption and the section under it, the one with the chords is meant.
+        lines, sections = [], []
+        for (opening, _), bars in sorted(written, key=lambda each: not each[1]):
+            lines.append(opening)
+            sections.append(bars)
+        entries = read_flow(flow, [each.section or "" for each in lines])
+        played = [(place, count) for _, place, count in entries if place is not None]
+        if 2 * len(played) <= len(entries) or not any(sections[place] for place, _ in played):
+            line.guess("names sections that the chart does not have, so it is played as written.")
+            return
+        del writer.bars[edges[0] :]
+        for place, count in played:
+            if sections[place]:
+                writer.play_again(sections[place], lines[place].section or "", repeat_count(count) if count else 1)
+        line.guess("gives the order in which the sections are played.")
+        for entry in entries:
+            if entry.section is None:
+                line.guess(f"has {quoted(entry.text)}, which is no section of the chart and is passed over.")
+        for place in sorted(set(range(len(lines))) - {place for place, _ in played}):
+            if sections[place]:
+                lines[place].guess("starts a section that the flow leaves out, so it is not played.")
 
     def _chart(self) -> Chart:
         writer = self.writer

@@ -45,7 +45,7 @@ class DirectiveReader:
 
     def _directive(self, line: Line, name: str, value: str) -> None:
         line.role = "header"
-        if name in ("title", "capo", "transpose", "new_song"):
+        if name in ("title", "flow", "capo", "transpose", "new_song"):
             line.settings.append((name, value))
         elif name in ("key", "time", "tempo"):
             line.settings += field_settings(f"{name}: {value}")
@@ -61,7 +61,7 @@ class DirectiveReader:
             line.role, line.section, line.recalls = "section", named["name"], self.comments_recall
             line.tokens = [Token(Kind.TIMES, named["times"])] if named["times"] else []
         else:
-            line.pass_over("remark", "This directive holds no chords, and is passed over.")
+            line.pass_over("remark", "This directive is not played, and is passed over.")
 
     def _start(self, line: Line, block: str, value: str) -> None:
         self.block, line.role, line.recalls = block, "section", False
@@ -110,7 +110,8 @@ def _bracketed(line: Line, text: str) -> list[Token]:
     """Brackets also hold words, such as [*softly] or [Both]. What is shaped like a chord is one, if a mistyped one."""
     tokens = tokenize(text)
     kinds = [token.kind for token in tokens if token.kind in SYMBOLS]
-    is_remark = kinds[:1] == [Kind.WORD] or (Kind.WORD in kinds and kinds[0] is not Kind.CHORD)
+    is_set_off = kinds[:1] == [Kind.CHORD_OR_WORD] and tokens[1:2] == [Token(Kind.HOLD, "-")]  # [Am - once]
+    is_remark = Kind.WORD in kinds and kinds[0] is not Kind.CHORD and not is_set_off
     if text.startswith("*") or is_remark or _NAMED.fullmatch(text):
         if re.match(r"[A-H]\w{0,3}$", text):
             line.guess(f"has {quoted(f'[{text}]')}, which is read as a word, not a chord.")

@@ -8,7 +8,7 @@ from generation.music.charts.sections import SECTION_LETTER
 from generation.music.charts.text_fretboard import is_tuning
 from generation.music.charts.text_headers import heads_a_list
 from generation.music.charts.text_line import Line
-from generation.music.charts.text_tokens import SYMBOLS, TIMES_PATTERN, Kind, Token
+from generation.music.charts.text_tokens import SYMBOLS, TIMES_PATTERN, Kind, Token, is_chord
 from generation.music.charts.written_keys import KEY_PATTERN
 from generation.music.errors import quoted
 
@@ -23,6 +23,7 @@ def settle_doubts(lines: list[Line], is_inline: bool) -> None:
     _tell_words_from_chords(lines, plain)
     _tell_sung_syllables(lines, plain, is_inline)
     _pass_over_lists(lines)
+    _drop_single_strokes(lines)
     _find_section_letters(lines)
     _find_title(lines)
     _note_counts_beside_words(lines)
@@ -92,7 +93,9 @@ def _tell_sung_syllables(lines: list[Line], plain: set[int], is_inline: bool) ->
     """Under chords, "Go go go" or "Mm" is sung, and beside lettered chords a lone "II" numbers a verse."""
     has_words = any(line.is_sung for line in lines[1:])
     has_letters = any(
-        re.match("[A-G][^o]*$", token.text) for line in lines for token in line.tokens if token.kind is Kind.CHORD
+        token.kind is Kind.CHORD and not line.has_frets and re.match("[A-G][^o]*$", token.text)
+        for line in lines
+        for token in line.tokens
     )
     for before, line, after in _with_neighbours(lines):
         if line.number not in plain or line.role != "chords" or not has_words:
@@ -126,10 +129,11 @@ def _pass_over_lists(lines: list[Line]) -> None:
     """Note names that only describe the song are not played, unless the sheet has no other chords."""
     listed: list[Line] = []
     is_in_list = has_begun = False
+    has_words = any(line.is_sung for line in lines[1:])
     for before, line, after in _with_neighbours(lines):
         is_under_way = line.is_sung or (after.is_sung and not after.has_chords and not after.has_frets)
         is_bars = bool(line.count(Kind.BARLINE))
-        if line.has_frets and not (has_begun and is_under_way and line.has_chords):
+        if line.has_frets and not (has_begun and is_under_way and line.has_chords and "=" not in line.text):
             line.pass_over("tablature", "A fingering is passed over.")
         elif (line.role == "header" and line.has_chords) or (
             line.role == "chords" and not is_bars and not has_begun and line.is_label_unknown and not line.is_sung
@@ -140,7 +144,8 @@ def _pass_over_lists(lines: list[Line]) -> None:
             is_told_of = bool(line.count(Kind.REMARK)) and (
                 line.tokens[0].kind is Kind.REMARK or heads_a_list(line.text)
             )
-            if is_in_list or (not has_begun and (is_tuning(line.text) or is_above_frets or is_told_of)):
+            is_strings = is_tuning(line.text) and (has_words or not has_begun)
+            if is_in_list or is_strings or (not has_begun and (is_above_frets or is_told_of)):
                 listed.append(line)
         is_listed = bool(listed) and listed[-1] is line
         is_gap_under_heading = before.heads_list and line.role == "blank"
@@ -158,6 +163,17 @@ def _pass_over_lists(lines: list[Line]) -> None:
     for line in lines:
         if line.role == "header":
             line.tokens = []
+
+
+def _drop_single_strokes(lines: list[Line]) -> None:
+    """On a song sheet `G/` is strummed once. In typed bars it has lost its bass note, and fails."""
+    if not any(line.is_sung for line in lines[1:]):
+        return
+    for line in lines:
+        for place, (kind, text) in enumerate(line.tokens):
+            if kind is Kind.MISTYPED and text.endswith("/") and is_chord(text[:-1]):
+                line.tokens[place] = Token(Kind.CHORD, text[:-1])
+                line.remarks.append(f"{quoted(text)} is read as one stroke of {text[:-1]}.")
 
 
 def _find_section_letters(lines: list[Line]) -> None:

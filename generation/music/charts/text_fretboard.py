@@ -32,7 +32,7 @@ def is_strumming(text: str) -> bool:
 
 
 def is_tuning(text: str) -> bool:
-    return re.sub(r"[\s,()-]", "", text).replace("e", "E") in _TUNINGS
+    return re.sub(r"[\s,()\[\]-]", "", text).replace("e", "E") in _TUNINGS
 
 
 def is_fingering(text: str) -> bool:

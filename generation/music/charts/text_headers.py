@@ -27,6 +27,7 @@ _SETTING_LABELS = {
     "likely_key": re.compile(rf"(?:original|concert|sounding|actual) ?key|(?:{_KEY_WORD}) original|original\w*", re.I),
     "time": re.compile(r"time(?: sig\w*)?|meter|metre|takt|comp[aá]s(?:so)?", re.I),
     "tempo": re.compile(r"tempo|bpm", re.I),
+    "flow": re.compile(r"flow", re.I),
     "title": re.compile(r"title|song(?: title| name)?|t[ií]tulo|tit[er][le]|titolo", re.I),
 }
 _LISTS = re.compile(r"\b(?:chords?|acordes|akkorde|accord[is]|shapes|voicings|fingerings?|legend)\b", re.I)

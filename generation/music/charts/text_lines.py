@@ -16,9 +16,10 @@ from generation.music.charts.text_headers import (
     is_setting_label,
     split_settings,
 )
+from generation.music.charts.text_layouts import as_usually_typed, with_chords_in_square_brackets
 from generation.music.charts.text_line import Line
 from generation.music.charts.text_melody import MELODY_LINE
-from generation.music.charts.text_tokens import SYMBOLS, TIMES_PATTERN, Kind, is_chord, tokenize
+from generation.music.charts.text_tokens import SYMBOLS, TIMES_PATTERN, Kind, is_chord, is_chords, tokenize
 from generation.music.charts.written_keys import KEY_PATTERN
 from generation.music.numerals import is_numeral
 
@@ -27,12 +28,11 @@ NO_SECTION = "none"
 _SECTION = re.compile(rf"[#*_=(<~ -]{{0,20}}(?:repeat )?(?P<name>{SECTION_PATTERN})(?![\w'’])[*_=)>~:.-]{{0,20}}", re.I)
 _HAS_SECTION_NAME = re.compile(rf"\b{SECTION_PATTERN}\b", re.I)
 _LABEL = re.compile(r"\[(?P<bracketed>[^\[\]|]{1,60})\]:?|(?P<plain>[^|:\[\]]{1,60}):(?=[\s*\[]|$|(?<=[a-z]{2}:)[A-G])")
-_SHORT_LABEL = re.compile(r"(?:V|Vs|C|Ch|PC|B|Br|R|P|T)\.? ?[1-9][a-d]?|[VR]|[A-H](?:[1-3]|['’]{1,2})?")
+_SHORT_LABEL = re.compile(r"(?:V|Vs|C|Ch|PC|B|Br|R|P|T)\.? ?[1-9][a-d]?|[J-MO-Z]|[A-H](?:[1-3]|['’]{1,2})?")
 _NAMED_OUTRIGHT = re.compile(r"(?P<name>title|song|section)\s*[:=]\s*(?P<value>.*)", re.I)
 _MARKUP = re.compile(r"\[/?(?:ch|tab)\](?<!^\[tab\]$)|</?(?:b|i|u|pre|span|strong)(?: [^<>]{0,80})?>|<br ?/?>")
 _INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, 0xAD, 0x1A])
 _RULE = re.compile(r"(?=.*[-=_*~]{3})[-=_*~+|:#\s]++")
-_ROUND = re.compile(r"[({]([A-G][^\s(){}]{0,12}(?:\([^\s()]*\))?)[)}]")
 _CHORD_IN_A_WORD = re.compile(r"\[[A-G][^\]\s]{0,12}\][^\W\d]")
 _ADDRESS = re.compile(r"https?://|www\.|\w@\w+\.\w")
 
@@ -47,7 +47,7 @@ def read_lines(text: str) -> tuple[list[Line], Dialect]:
     open_lines = [
         line for line in written if not directives.read(line) and not _is_plain_to_see(line, line is written[0])
     ]
-    _square_round_chords(open_lines)
+    _use_usual_layout([line for line in open_lines if not _is_header(line.text)])
     bodies = [_after_any_label(line.text) for line in open_lines if not _is_header(line.text)]
     dialect = find_dialect(text, bodies)
     is_inline = any(_has_inline_chords(dialect.respell(line.text)) for line in open_lines if not _is_header(line.text))
@@ -88,17 +88,11 @@ def _is_plain_to_see(line: Line, is_first: bool) -> bool:
     return line.role != "blank"
 
 
-def _square_round_chords(lines: list[Line]) -> None:
-    """Ukulele songbooks put chords in round brackets among the words, as ChordPro does in square ones."""
-    among_words = 0
-    for line in lines:
-        if chords := sum(map(is_chord, _ROUND.findall(line.text))):
-            kinds = [token.kind for token in tokenize(_ROUND.sub(" ", _after_any_label(line.text)))]
-            among_words += chords * (Kind.WORD in kinds and Kind.CHORD not in kinds and not _is_header(line.text))
-    plain_lines = sum(_is_chords(line.text) and "(" not in line.text for line in lines) if among_words > 1 else 0
-    if among_words > max(1, 2 * plain_lines):
-        for line in lines:
-            line.text = _ROUND.sub(lambda found: f"[{found[1]}]" if is_chord(found[1]) else found[0], line.text)
+def _use_usual_layout(lines: list[Line]) -> None:
+    bodies = [_after_any_label(line.text) for line in lines]
+    usual = with_chords_in_square_brackets(list(map(as_usually_typed, bodies)))
+    for line, body, rewritten in zip(lines, bodies, usual, strict=True):
+        line.text = line.text.removesuffix(body) + rewritten
 
 
 def _label_of(text: str) -> tuple[str, str]:
@@ -123,16 +117,11 @@ def _is_header(text: str) -> bool:
 
 def _has_inline_chords(text: str) -> bool:
     """A lone "[A]" or "[V2]", even before bars of chords, is a section name."""
-    inside = [found for found in INLINE.finditer(text) if _is_chords(found[1])]
+    inside = [found for found in INLINE.finditer(text) if is_chords(found[1])]
     if len(inside) == 1 and inside[0].start() == 0 and _SHORT_LABEL.fullmatch(inside[0][1]):
         rest = text[inside[0].end() :]
         return rest[:1].isalpha() or any(token.kind is Kind.WORD for token in tokenize(rest))
     return bool(inside) and not text.startswith("#")
-
-
-def _is_chords(text: str) -> bool:
-    kinds = {token.kind for token in tokenize(text)}
-    return bool(kinds.intersection(SYMBOLS)) and Kind.WORD not in kinds
 
 
 def _symbol_kinds(text: str) -> Iterator[Kind]:
@@ -173,7 +162,7 @@ class _LineReader:
         label, value = _label_of(line.text)
         if settings and not re.search(r"\w", rest):
             line.role, line.settings = "header", settings
-        elif settings and _is_chords(self.dialect.respell(rest)) and not re.search(r"[/\[(]", line.text):
+        elif settings and is_chords(self.dialect.respell(rest)) and not re.search(r"[/\[(]", line.text):
             return False
         elif _is_header(line.text) or re.match(r"(?i)(?:\w+ )?tuning\b[^\[]*$|key ?=", line.text):
             line.role, line.settings = "header", field_settings(line.text)
@@ -195,7 +184,8 @@ class _LineReader:
         """Move what names the line, such as "[Verse 1]", "A:" or "Eb major:", from the text to the line."""
         label, rest = _label_of(text)
         section = _SECTION.match(text)
-        if section and not (label and len(label) > section.end() and "(" not in label):
+        count = re.search(TIMES_PATTERN, label)
+        if section and not (len(label) > section.end() and (count or "(" not in label)):
             after = text[section.end() :].lstrip(" \t:-")
             if ":" in section[0] or not self._goes_on_in_words(after):
                 line.section = section["name"]
@@ -211,7 +201,6 @@ class _LineReader:
             return text
         if text.startswith("[*") or (self._goes_on_in_words(rest) and not _HAS_SECTION_NAME.search(label)):
             return text
-        count = re.search(TIMES_PATTERN, label)
         line.section = re.sub(r"(?i)^repeat ", "", label[: count.start()].strip(" (-") if count else label)
         line.is_label_unknown = not (is_bracketed or _HAS_SECTION_NAME.search(label) or _SHORT_LABEL.fullmatch(label))
         return f"{rest} {count[0]}" if count else rest
@@ -222,7 +211,7 @@ class _LineReader:
             return bool(is_chord(label) and label[1:2] not in "123'’" and not label.startswith("V"))
         if _SHORT_LABEL.fullmatch(label) and not rest:
             return is_chord(named) and not label.startswith("V")
-        return _is_chords(named) or (is_bracketed and next(_symbol_kinds(named), None) is Kind.CHORD and bool(rest))
+        return is_chords(named) or (is_bracketed and next(_symbol_kinds(named), None) is Kind.CHORD and bool(rest))
 
     def _goes_on_in_words(self, text: str) -> bool:
         """Whether this goes on as a sentence, as in "Bridge over..." or "Break a leg"."""
@@ -233,7 +222,7 @@ class _LineReader:
     def _read_body(self, line: Line, text: str) -> None:
         settings, rest = split_settings(text)
         if not self.is_inline or not INLINE.search(text):
-            if _is_chords(self.dialect.respell(rest)):
+            if is_chords(self.dialect.respell(rest)):
                 line.settings, text = line.settings + settings, rest
             else:
                 line.settings += [setting for setting in settings if setting[0] != "key"] * ("capo" in dict(settings))

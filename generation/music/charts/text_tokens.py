@@ -34,7 +34,10 @@ class Token(NamedTuple):
 
 
 SYMBOLS = (Kind.CHORD, Kind.CHORD_OR_WORD, Kind.MISTYPED, Kind.WORD)
-TIMES_PATTERN = r"(?i:(?:repeat )?(?:[x×] ?[0-9]{1,4}|[0-9]{1,4} ?(?:[x×]|times))|twice|repeat(?=\)?$))(?!\w)"
+TIMES_PATTERN = (
+    r"(?i:(?:repeat )?(?:[x×] ?[0-9]{1,4}|[0-9]{1,4} ?(?:[x×]|times|ve[cz]es|fois|volte|mal|раза?))"
+    r"|twice|(?:repeat|bis)(?=\)?$))(?!\w)"
+)
 
 _SIGNS = str.maketrans(
     {"𝄆": "|:", "𝄇": ":|", "𝄎": "%", "𝄋": " segno ", "‖": "||", "…": " ", "\ufe0f": "", "，": ","}
@@ -71,7 +74,9 @@ _BEAT_MARKS = re.compile(r"(?<![/.])(?:/{2,16}|\.{2,16}$)")
 _AFTER_A_CHORD = re.compile(r"(?<=.)(?:\([^()]*\)|[x×][0-9]{1,2}|[2-4][x×])$")
 _HAS_TONE = re.compile(r"^\((?:[b#+-]?\d\d?(?![\dx×]| ?[bt])|add|sus|maj|no)")  # such brackets belong to the symbol
 _SPELLED_OUT = re.compile(r"(?=.*[J-MO-UW-Z])(?:[A-Z]-){2,}[A-Z]\W*")
-_STRUM_MARKS = re.compile(r"(?<=.)(?:_|[^\w()\[\]°+#♭♯△∆^/%\ufffd-]){1,20}$")
+_STRUM_MARKS = re.compile(
+    r"(?<=.)(?:(?:_|[^\w()\[\]°+#♭♯△∆^/%\ufffd-]){1,20}|-(?i:stop|hold|mute|ring|single|strum|once|tremolo))$"
+)
 _ENGLISH = re.compile(r"[Aa]m?|em?|[Ii]|[A-Ga-g]o|Ami|ami|dim|Dom|dom")
 _NAME = re.compile(r"[AE]m[mb][aeiy][a-z]*")  # Emma would else be E minor, major
 _MISTYPED = re.compile(
@@ -146,6 +151,12 @@ def is_chord(word: str) -> bool:
     except MusicError:
         return False
     return True
+
+
+def is_chords(text: str) -> bool:
+    """Whether it has chords, if mistyped ones, and no words."""
+    kinds = {token.kind for token in tokenize(text)}
+    return bool(kinds.intersection(SYMBOLS)) and Kind.WORD not in kinds
 
 
 def _kind(word: str) -> Kind:

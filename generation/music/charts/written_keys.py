@@ -19,6 +19,7 @@ _FAR_BEHIND = 1.2  # by how much a stated key must trail the best one to be plai
 _MOST_SIGNATURES = 20
 _LEAST_TONIC = 0.15
 _LEAST_TONIC_AT_AN_END = 0.03
+_LEAST_TONIC_AT_THE_START = 0.08
 
 
 def parse_written_key(text: str) -> Key:
@@ -57,12 +58,16 @@ def _key_behind(written: Key, music: Progression, is_whole: bool) -> Key:
 def key_of_chords(music: Progression, stated: Key, capo: int, is_sure: bool) -> Key | None:
     """A sheet may name the key that sounds with its capo, or a recording's, while its chords stand in another.
 
-    A key that is not sure is dropped if the chords do not bear it out.
+    A key that is not sure is dropped if the chords do not bear it out. A blues, or a song that moves up a step,
+    bears it out by starting there.
     """
     rivals = [stated, stated.transposed(-capo)] if capo else [stated]
     best = max(rivals, key=lambda key: support(key, music))
+    tonic = _TonicEvidence.of(best, music)
+    if is_sure or (tonic.opens and tonic.share >= _LEAST_TONIC_AT_THE_START):
+        return best
     fit = max(support(key, music) for key in KEYS if key.pitch_classes == best.pitch_classes)
-    return best if is_sure or fit > max(support(key, music) for key in KEYS) - _FAR_BEHIND else None
+    return best if fit > max(support(key, music) for key in KEYS) - _FAR_BEHIND else None
 
 
 def support(key: Key, music: Progression) -> float:
