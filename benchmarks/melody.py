@@ -93,7 +93,8 @@ def _as_midi(song: Progression, bare: bool = False) -> SongFile:
 
 
 def _measure(files: Sequence[SongFile], takes: bool = False) -> dict[str, Any]:
-    found, tonics, downbeats, times, take_times, people, ours = [], [], [], [], [], [], []
+    found: list[tuple[list[Label], list[Label]]] = []
+    tonics, downbeats, times, take_times, people, ours = [], [], [], [], [], []
     with tempfile.TemporaryDirectory() as folder:
         for name, content, song, skipped in files:
             (path := Path(folder, name)).write_bytes(content)

@@ -10,7 +10,7 @@ from generation.core.views import member_of, once, owned
 from generation.harmony import tasks
 from generation.harmony.forms import FROM_CHORDS, HarmonyForm
 from generation.library.models import Piece
-from generation.ml.harmonising.listening import check_length
+from generation.ml.harmonising.listening import check_length, check_melody
 from generation.music.errors import MusicError
 from generation.styles import access
 
@@ -22,7 +22,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
     piece = owned(request, Piece.objects.ready(), pk)
     music, asking = piece.progression, request.method == "POST"
     try:
-        check_length(music)
+        (check_length if music.chords else check_melody)(music)
     except MusicError as error:
         return render(
             request, "harmony/harmonise.html", {"piece": piece, "refused": error}, status=400 if asking else 200

@@ -86,10 +86,11 @@ def _off_the_beat(places: Floats) -> float:
 def _fit(places: Floats, count: int, shift: int) -> float:
     """The log probability that the beats lie in bars of `count`, with the first `shift` beats into one."""
     beats = np.arange(len(places))
-    chances = places[beats, FIRST_PLACE[count] + (beats + shift) % count]
+    counted = beats + shift
+    chances = [places[beats, FIRST_PLACE[count] + counted % count]]
     # Bars of two and of four are much the same to the ear.
     if count == 4:
-        chances = chances + places[beats, FIRST_PLACE[2] + (beats + shift) % 2] / 2
+        chances.append(places[beats, FIRST_PLACE[2] + counted % 2] * np.float32(0.5))
     elif count == 2:
-        chances = chances + places[beats, FIRST_PLACE[4] + (beats + shift) % 2 + [[0], [2]]].sum(0)
-    return float(np.nansum(np.log(chances + 0.02)))
+        chances += [places[beats, FIRST_PLACE[4] + half + counted % 2] for half in (0, 2)]
+    return float(np.nansum(np.log(np.sum(chances, 0) + 0.02)))
