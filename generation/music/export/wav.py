@@ -34,8 +34,3 @@ def wav_file(
     synthesise(Recording(voices, seconds), soundfont, file)
     file.seek(0)
     return file
-
-
-def to_wav(progression: Progression, arrangement: Arrangement, soundfont: Path) -> bytes:
-    with wav_file(progression, arrangement, soundfont) as file:
-        return file.read()
