@@ -111,7 +111,7 @@ def largest_requests(member: Client) -> Iterator[tuple[str, Callable[[], request
     for name, repeats in {"at": budgets.TYPED.bars // 16, "past": limits.MAX_REPEATS}.items():
         for route in plain:
             typed = f"|: {loop.replace(' ', ' | ')} :| x{repeats}"
-            yield f"{route} typed {name} the limit", partial(member.get, route, params={"chords": typed, "a": 1})
+            yield f"{route} typed {name} the limit", partial(member.get, route, params={"chords": typed, "a": "1"})
     yield "the longest paste", partial(member.post, "/library/type/", {"text": chart(budgets.PASTE.bars, 2)})
     yield "exporting the account", partial(member.post, "/accounts/export/")
     yield "deleting the account", partial(member.post, "/accounts/delete/", {"password": PASSWORD})

@@ -22,7 +22,7 @@ def refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    limits = {
+    limits: dict[type[Exception], str] = {
         TooManyFilesSent: f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES} files",
         TooManyFieldsSent: f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} choices",
         RequestDataTooBig: f"{settings.DATA_UPLOAD_MAX_MEMORY_SIZE / settings.MEGABYTE:g} MB of text",
