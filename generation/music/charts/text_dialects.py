@@ -25,7 +25,7 @@ _PORTUGUESE = re.compile(r"(?i)ão\b|õe|\bvocê")
 _WORD = re.compile(r"(?<![x×] )(?:(?<![^\s|\[(,:])|(?<=\w-))[^\s|\[\](,:](?:\([^\s()]*\)|[^\s|\[\](),:-]|-(?!\w))*")
 _BRACKETED = re.compile(r"\[([^\[\]]{1,40})\]")
 _PHRASE = re.compile(r"(?![A-Z]{2})(?:[^\s\d\[|/]++ ?)++")
-_MOST_LINES = 300  # of a sheet's, that are weighed
+MOST_WEIGHED = 300  # of a sheet's lines
 
 
 class Dialect(NamedTuple):
@@ -47,7 +47,7 @@ class Dialect(NamedTuple):
 
 def find_dialect(whole: str, lines: Sequence[str]) -> Dialect:
     """`lines` are those that may hold chords, without their labels."""
-    runs = [" ".join(_BRACKETED.findall(line)) or line for line in lines[:_MOST_LINES]]
+    runs = [" ".join(_BRACKETED.findall(line)) or line for line in lines[:MOST_WEIGHED]]
     usual = _chords_under(Dialect(), runs)
     lettered = [chord for chord in usual if chord[0] in "ABCDEFG" and not _SOLFEGE.match(chord)]
     unsung = [run for run in runs if not _ONE_SYLLABLE.fullmatch(run)]

@@ -201,7 +201,7 @@ def _find_title(lines: list[Line]) -> None:
 
 def _note_counts_beside_words(lines: list[Line]) -> None:
     for line in lines:
-        count = re.search(rf"(?<!\w)(?=\S*\d){TIMES_PATTERN}\W*$", line.text) if line.is_sung else None
+        count = re.search(rf"(?<!\w)(?=\S*\d){TIMES_PATTERN}\W*$", line.text[-40:]) if line.is_sung else None
         if count:
             line.remarks.append(
                 f"{quoted(count[0].strip(')]'))} beside words is not played: it is not clear how much it repeats."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from generation.music.charts.text_chordpro import INLINE
-from generation.music.charts.text_dialects import SYLLABLE, is_chords_in_any_dialect
+from generation.music.charts.text_dialects import MOST_WEIGHED, SYLLABLE, is_chords_in_any_dialect
 from generation.music.charts.text_tokens import Kind, is_chords, tokenize
 
 _ROUND = re.compile(r"[({]([A-G][^(){}]{0,24}(?:\([^\s()]*\))?)[)}]")
@@ -25,11 +25,11 @@ def as_usually_typed(text: str) -> str:
 def with_chords_in_square_brackets(texts: list[str]) -> list[str]:
     """Songbooks also put chords in round brackets among the words, or to their right. Most of a sheet must do so."""
     layouts: list[Callable[[str], tuple[str, int]]] = [_from_round_brackets, _from_the_right]
+    weighed = texts[:MOST_WEIGHED]
     for layout in layouts:
-        rewritten = list(map(layout, texts))
-        evidence = sum(count for _, count in rewritten)
-        if evidence > 1 and evidence > 2 * sum(is_chords(text) and "(" not in text for text in texts):
-            return [text for text, _ in rewritten]
+        evidence = sum(count for _, count in map(layout, weighed))
+        if evidence > 1 and evidence > 2 * sum(is_chords(text) and "(" not in text for text in weighed):
+            return [text for text, _ in map(layout, texts)]
     return texts
 
 
