@@ -167,6 +167,7 @@ def test_reharmonising_goes_as_far_as_it_is_asked(music):
 def test_staying_close_changes_chords_for_ones_that_share_their_tones():
     music = chart(STANDARD)
     for take in reharmonise(Draft(music, brief_for(music).arrangement), brief_for(music), 0):
+        assert len(take.progression.merged().spans) >= len(music.merged().spans)
         for index in changed_spans(music, take.progression):
             new = chord_at(take.progression, music.starts[index])
             assert len(new.pitch_classes & music.spans[index].chord.pitch_classes) >= 2

@@ -76,12 +76,18 @@ def _released(places: Sequence[Place], heard: HeardPiece, planner: Planner, dist
     degrees = [place.kept and (place.kept.root.pitch_class - tonic_at(music, place.start)) % 12 for place in places]
     order += 0.3 * np.array([pair == (7, 0) for pair in pairwise([*degrees, None])])
     last = np.quantile(order[free], _at(distance, _SHARE_CHANGED), method="lower")
-    for place, rank, split in zip(places, order, splits, strict=True):
-        if not (place.free and place.kept and rank <= last):
+    released = free & (order <= last)
+    staying = [None, *(None if goes else place.kept for place, goes in zip(places, released, strict=True)), None]
+    for at, (place, split) in enumerate(zip(places, splits, strict=True)):
+        if not (released[at] and place.kept):
             yield place._replace(free=False)
             continue
         chromatic = np.roll(planner.writer.palette.chromatic, FAMILY_COUNT * tonic_at(music, place.start))
-        changed = Place(place.start, place.end, leaning=_leaning(place.kept, chromatic, distance))
+        leaning = _leaning(place.kept, chromatic, distance)
+        # Merely holding a neighbour for longer would be no new chord.
+        for neighbour in filter(None, staying[at : at + 3]):
+            leaning += _SAME_KIND / 2 * (KIND_OF_CLASS[encode_chord(neighbour, 0)[0]] == KIND_OF_CLASS)
+        changed = Place(place.start, place.end, leaning=leaning)
         within = grid.between(place.start, place.end)
         middle = float(grid.edges[within.start + (within.stop - within.start + 1) // 2])
         if within.stop - within.start >= 3 and split < _at(distance, _SPLIT):
