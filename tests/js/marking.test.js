@@ -4,7 +4,7 @@ import { Marking } from "../../static/js/practice/marking.js";
 import { Strikes } from "../../static/js/practice/strikes.js";
 import { weakBars } from "../../static/js/practice/weak-bars.js";
 
-const bars = ["D:min7", "G:7", "G:7"].map((harte, index) => ({ cells: [{ index, harte, start: 2 * index, end: 2 * index + 2 }] }));
+const bars = ["D:min7", "G:7", "G:7"].map((harte, index) => ({ start: 2 * index, end: 2 * index + 2, cells: [{ index, harte, start: 2 * index, end: 2 * index + 2 }] }));
 const score = { key: "C major", tonic: 0, tempo: 120, notes: [], changes: [0, 1], bars };
 const pass = (at, cause = "start", more = {}) => ({ score, from: 0, to: 6, at, rate: 1, cause, ...more });
 
@@ -34,7 +34,7 @@ test("the same is sent whether the server keeps up or answers long after", () =>
   const lastOfEach = (sent) => [...new Map(sent.map((message) => [message.chord, { ...message, token: "" }])).values()];
   const sent = lastOfEach([10.7, 12.2, 12.7, 15.5, 16.2].flatMap((time) => drain(prompt, time)));
   assert.deepEqual(sent, lastOfEach(drain(late, 90)));
-  assert.deepEqual([sent[1].presses, sent[1].length, sent[2].marks.length], [[[-0.25, 0, 60]], 4, 2]);
+  assert.deepEqual([sent[1].presses, sent[1].length, sent[1].bar, sent[2].marks.length], [[[-2, -1.75, 60], [-0.25, 0, 60]], 4, 2, 2]);
 });
 
 test("with nobody playing it is a backing track", () => {

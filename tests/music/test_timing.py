@@ -15,7 +15,9 @@ def marked(*strikes, chords="Dm7 G7 Cmaj7", beats=4, shift=0, tune=()):
         for pitch in pitches
     ]
     around = (parse_symbol(symbol).transposed(shift) for symbol in chords.split())
-    return mark_change(TimedChange(*around, beats * BEAT, BEAT), presses, [pitch + shift for pitch in tune]).mark
+    return mark_change(
+        TimedChange(*around, beats * BEAT, BEAT, beats * BEAT), presses, [pitch + shift for pitch in tune]
+    ).mark
 
 
 CASES = {
@@ -34,6 +36,16 @@ CASES = {
     "legato": ("on time", (-4, DM, 4.3), (0, [43, 59, 65], 3)),
     "with common tones held": ("on time", (-4, [57, 60], 3.9), (-4, [50, 53], 8), (0, [55, 59], 4)),
     "then a passing chord": ("on time", (0, G), (3, [49, 54, 58, 61])),
+    "reggae eighths": ("on time", (-1.5, DM), (-0.5, DM), (0.5, G), (1.5, G), (2.5, G)),
+    "reggae on two and four": ("on time", (-3, DM), (-1, DM), (1.05, G), (3, G)),
+    "the Charleston's second stroke": ("on time", (-2.5, DM), (1.5, G, 2)),
+    "the same, swung, after a whole Charleston": ("on time", (-4, DM), (-2.33, DM), (1.67, G)),
+    "a bossa's second bar": ("on time", (-4, DM), (-2.5, DM), (-1, DM), (1, G, 1.4), (2.5, G)),
+    "quarter notes that miss the change": ("late", (-4, DM), (-3, DM), (-2, DM), (-1, DM), (1, G), (2, G), (3, G)),
+    "eighths that miss the change": ("late", *((at / 2, DM if at < 0 else G) for at in range(-8, 8) if at)),
+    "always behind, and held": ("late", (-3.5, DM, 3), (0.5, G, 3)),
+    "syncopated, but between the eighths": ("late", (-2.5, DM), (1.25, G), (2.5, G)),
+    "reggae that changes a stroke late": ("late", (-0.5, DM), (0.5, DM), (1.5, G), (2.5, G)),
     "a beat ahead": ("early", (-1, G, 3)),
     "a beat ahead, and again": ("early", (-1, G), (0, G)),
     "half a beat behind": ("late", (0.5, G)),
@@ -52,6 +64,10 @@ CASES = {
 def test_comping_is_marked_fairly_in_any_key(case):
     mark, *strikes = CASES[case]
     assert {marked(*strikes, shift=shift) for shift in range(5)} == {mark}
+
+
+def test_a_waltz_may_leave_its_first_beat_to_the_bass():
+    assert marked((-2, DM), (-1, DM), (1, G), (2, G), beats=3) == "on time"
 
 
 def test_the_band_has_a_slash_chords_bass_unless_the_player_plays_one():

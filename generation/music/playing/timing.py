@@ -15,6 +15,7 @@ _LEEWAY_BEATS, _LEAST_LEEWAY, _MOST_LEEWAY = 0.2, 0.07, 0.15
 _ROLL = 0.06  # Notes closer than this are one strike.
 _OVERLAP = 0.26  # A key that rises this soon after a strike was only being left.
 _CLEAN_SHARE = 0.9
+_STRAIGHT, _SWUNG = 1 / 2, 2 / 3  # Where in a beat its second eighth note may fall.
 
 
 class KeyPress(NamedTuple):
@@ -29,6 +30,7 @@ class TimedChange(NamedTuple):
     after: Chord | None
     length: float
     beat: float
+    bar: float
 
 
 class Marked(NamedTuple):
@@ -47,9 +49,9 @@ def mark_change(change: TimedChange, presses: Sequence[KeyPress], tune: Collecti
     """The first fair voicing counts, from its first note, unless a wrong chord came before it.
 
     So a bass note or a broken chord may open it, and it may be struck again or followed by passing chords. Stray
-    single notes, and the `tune`'s pitches on top of a chord, are no fault.
+    single notes, and the `tune`'s pitches on top of a chord, are no fault. Nor is a rhythm that rests on the change.
     """
-    before, chord, after, length, beat = change
+    before, chord, after, length, beat, _ = change
     leeway = min(_MOST_LEEWAY, max(_LEAST_LEEWAY, _LEEWAY_BEATS * beat))
     push = _PUSH * beat + leeway / 2
     strikes = [
@@ -76,11 +78,13 @@ def mark_change(change: TimedChange, presses: Sequence[KeyPress], tune: Collecti
         if (held or pushed) and not stale and _opens(chord, last.pitches) and last.time >= -_EARLIEST * beat:
             gathered, begun = last.pitches, [max(last.time, -push)]
     fault = None
-    for time, _, pitches in own:
+    for strike in own:
+        time, _, pitches = strike
         if _is(chord, pitches) or _is(chord, gathered | pitches):
             arrival = min([*begun, time], key=abs)
             arrival = begun[0] if begun and arrival > leeway else arrival
-            return Marked(ON_TIME if arrival <= leeway else "late", arrival)
+            meant = strike is own[0] and _in_rhythm(change, strike, strikes, leeway)
+            return Marked(ON_TIME if arrival <= leeway or meant else "late", arrival)
         if time >= length - min(_EARLIEST * beat, 0.7 * length) and _is(after, pitches):
             break
         if _opens(chord, pitches):
@@ -94,6 +98,31 @@ def mark_change(change: TimedChange, presses: Sequence[KeyPress], tune: Collecti
                 break
             gathered, begun = frozenset(), []
     return Marked("wrong", fault=fault) if fault else Marked("missed")
+
+
+def _in_rhythm(change: TimedChange, first: _Strike, strikes: Sequence[_Strike], leeway: float) -> bool:
+    """Whether a first stroke after the change is comping, as in reggae, a bossa or a waltz, and not a hesitation.
+
+    It has to fall squarely on an eighth note of the first two beats, and the player's other strokes must bear it out.
+    """
+    at, bar, slack = first.time / change.beat, change.bar / change.beat, leeway / change.beat / 2
+    others = [strike.time / change.beat for strike in strikes if strike is not first and _kinds(strike.pitches) > 1]
+
+    def off_beat(beats: float) -> bool:
+        return _STRAIGHT - slack <= beats % 1 <= _SWUNG + slack
+
+    def struck(beats: float) -> bool:
+        return any(abs(other - beats) <= 2 * slack for other in others)
+
+    again = any(other > at for other in others)
+    # Whoever is only behind holds the chord once they have found it.
+    sat_on = at <= 1 + slack and first.end - first.time > change.beat and not again
+    if at >= 2 or sat_on or not (off_beat(at) or abs(at - 1) <= slack):
+        return False
+    syncopated = any(off_beat(other) and not struck(other // 1) for other in others if other > -bar)
+    as_in_the_last_bar = struck(at - bar) and not struck(-bar)
+    nothing_to_go_by = change.before is None and (again or off_beat(at))
+    return syncopated or as_in_the_last_bar or nothing_to_go_by
 
 
 def is_clean(marks: Sequence[Mark]) -> bool:

@@ -32,7 +32,7 @@ class AlongConsumer(SourcedConsumer):
     async def mark(self, request: MarkChange) -> ChangeMarked:
         self.spend(len(request.presses) / _PRESSES_A_STEP)
         before, after = chord_or_none(request.before), chord_or_none(request.after)
-        change = TimedChange(before, chord_of(request.chord), after, request.length, request.beat)
+        change = TimedChange(before, chord_of(request.chord), after, request.length, request.beat, request.bar)
         mark, offset, fault = mark_change(change, list(map(KeyPress._make, request.presses)), request.tune)
         return ChangeMarked(mark, offset, explain(fault, Key.parse(request.key)) if fault else "")
 

@@ -133,8 +133,9 @@ class MarkChange(SocketRequest, tag="mark"):
     chord: Label
     key: Label
     length: Seconds
-    beat: Seconds
+    beat: Annotated[float, Meta(ge=0.001, le=1e9)]
     presses: Annotated[list[tuple[Moment, Moment, Pitch]], Meta(max_length=MOST_PRESSES)]
+    bar: Seconds = 0
     before: Label | None = None
     after: Label | None = None
     tune: Notes = []

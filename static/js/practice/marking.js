@@ -8,7 +8,6 @@ import { randomToken } from "./keeping.js";
 const GRACE = 0.15; // After a change's end, for a roll that began inside it.
 const GLANCE = 0.6; // After its start, when a first mark can be shown.
 const FORESIGHT = 0.7; // Before a chorus ends, when the next one's tempo is chosen.
-const BEATS_AHEAD = 2;
 const MOST_PRESSES = 200;
 const MOST_TUNE_NOTES = 32;
 
@@ -117,8 +116,12 @@ export class Marking {
     const beat = 60 / chorus.tempo;
     const until = final ? end + GRACE : start + GLANCE;
     const since = (time) => Math.round(1000 * (Math.min(time, until) - start)) / 1000;
-    const near = this.#presses.filter((press) => press.end > start - BEATS_AHEAD * beat && press.start < until);
-    const { key, keys = [] } = chorus.pass.score;
+    const { key, keys = [], bars } = chorus.pass.score;
+    const bar = (bars[cell.bar].end - bars[cell.bar].start) / chorus.pass.rate;
+    // The bar before shows the player's rhythm. If there are too many presses, its oldest are the first to go.
+    const near = this.#presses.filter((press) => press.end > start - bar - beat && press.start < until);
+    const ahead = near.filter((press) => press.start < start).length;
+    near.splice(0, Math.max(0, ahead - MOST_PRESSES / 4));
     const message = {
       type: "mark",
       before: place ? chorus.changes[place - 1].cell.harte : chorus.before,
@@ -127,6 +130,7 @@ export class Marking {
       key: keys.findLast((each) => each.start <= cell.start)?.key ?? key,
       length: end - start,
       beat,
+      bar,
       tune,
       presses: near.slice(0, MOST_PRESSES).map((press) => [since(press.start), since(press.end), press.pitch]),
     };
