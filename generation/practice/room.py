@@ -16,7 +16,7 @@ from generation.music.keys import Key
 from generation.music.playing.hearing import Ear
 from generation.music.playing.judging import BASS_CEILING
 from generation.music.playing.naming import Reading
-from generation.music.playing.reasons import reason
+from generation.music.playing.reasons import reasons
 from generation.music.prompts import Prompt
 from generation.music.voicing import Voicing, bass_pitch, voice_chord
 from generation.practice.spelling import written
@@ -215,12 +215,12 @@ class Room:
         return move._replace(renamed=len(before.names) + 1, new_key=key != self.key, replaced=True)
 
     def voiced(self, ideas: Ideas) -> list[VoicedIdea]:
-        before, hand, key, voiced_ideas = self.recent(2), self._voicing(), self.key, []
-        for idea in ideas.ranked:
-            chord = written(idea.chord, key).chord
-            why = reason(before, chord, key) if self.has_context else ""
-            voiced_ideas.append(VoicedIdea(idea, chord, voice_chord(chord, hand).pitches, why))
-        return voiced_ideas
+        hand, chords = self._voicing(), [written(idea.chord, self.key).chord for idea in ideas.ranked]
+        whys = reasons(self.recent(2), chords, self.key) if self.has_context else [""] * len(chords)
+        return [
+            VoicedIdea(idea, chord, voice_chord(chord, hand).pitches, why)
+            for idea, chord, why in zip(ideas.ranked, chords, whys, strict=True)
+        ]
 
     def _voicing(self) -> Voicing | None:
         if not self.hand:

@@ -1,10 +1,11 @@
 """Why theory expects a chord after some others. Each reason holds by definition; where none does, there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from generation.music.chords import Chord
 from generation.music.keys import Key
+from generation.music.notes import Note
 from generation.music.qualities import FAMILIES
 from generation.music.symbols import to_symbol
 
@@ -15,11 +16,25 @@ _SUPERTONICS = ("min7", "hdim7")
 
 def reason(before: Sequence[Chord], chord: Chord, key: Key) -> str:
     """reason([G7], C, C major) is "resolves the dominant"."""
+    return reasons(before, [chord], key)[0]
+
+
+def reasons(before: Sequence[Chord], chords: Sequence[Chord], key: Key) -> list[str]:
+    """The reason for each of several chords that might come next."""
     prepared = len(before) > 1 and before[-2].has_minor_third and _up(before[-2], before[-1]) == 5
-    return _reason(prepared, before[-1] if before else None, chord, key)
+    known = _reasons_after(prepared, before[-1] if before else None, key)
+    return [known(chord.root.fifths, chord.intervals, chord.bass) for chord in chords]
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=4096)
+def _reasons_after(prepared: bool, last: Chord | None, key: Key) -> Callable[[int, frozenset[int], int], str]:
+    @lru_cache(maxsize=32)
+    def known(root: int, intervals: frozenset[int], bass: int) -> str:
+        return _reason(prepared, last, Chord(Note(root), intervals, bass), key)
+
+    return known
+
+
 def _reason(prepared: bool, last: Chord | None, chord: Chord, key: Key) -> str:
     if last is None:
         return _function(chord, key) or _borrowing(chord, key)

@@ -11,7 +11,7 @@ from generation.practice.presenters.room import RoomState, describe_room
 from generation.practice.room import Room, RoomChange, next_ideas
 
 # While several players are stepping, batches start at least this far apart. A lone player never waits.
-GATHERING_SECONDS = 0.025
+GATHERING_SECONDS = 0.04
 
 
 class WaitingStep(NamedTuple):
