@@ -25,6 +25,8 @@ from generation.core import upload_ticket
 CHUNK_BYTES = 1 << 18
 DRAIN_SECONDS = 30
 DATABASE_PATIENCE_SECONDS = 1.5
+# Python's own 700 is less than one batch of practice steps holds, so short-lived objects would count as old.
+COLLECTION_THRESHOLDS = (10_000, 5, 20)
 
 
 class CappedRequest(WebRequest):
@@ -147,6 +149,7 @@ class CappedServer(Server):
 
 def main(listener: socket.socket) -> None:
     exit_with_parent()
+    gc.set_threshold(*COLLECTION_THRESHOLDS)
     if pool := settings.DATABASES["default"]["OPTIONS"].get("pool"):
         pool["timeout"] = DATABASE_PATIENCE_SECONDS
     from chordsite.asgi import application
@@ -162,7 +165,7 @@ def main(listener: socket.socket) -> None:
 
         app.amqp  # noqa: B018
         handlers.run_start_hooks(handlers.WEB)
-        gc.freeze()  # Otherwise each full collection walks all of torch and Django, and stalls every socket.
+        gc.freeze()  # Otherwise each full collection walks all of Django, and stalls every socket.
 
     threading.Thread(target=warm_up, daemon=True).start()
     CappedServer(application, listener).run()

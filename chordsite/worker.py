@@ -32,7 +32,7 @@ def main(queue: str) -> None:
     app.Worker(
         hostname=f"{queue}@{worker.worker_name(os.getpid())}",
         queues=[queue],
-        pool_cls="solo",  # Forking after torch has started can hang.
+        pool_cls="solo",  # A fork would lose the heartbeat's and the chores' threads.
         concurrency=1,
         quiet=True,
         without_gossip=True,

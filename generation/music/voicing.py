@@ -89,7 +89,7 @@ def neighbour(chord: Chord, hand: Hand, full: bool) -> Hand:
     """Another good hand for the same chord, whose top note is a step or a third away; or else the same one."""
     hands = _hands(chord, full, None)
     away = abs(hands.tops - hand[-1])
-    costs = hands.roughness + _movement(_Hands([(0, hand)]), hands)[0] / 4 + 50 * ((away == 0) | (away > 5))
+    costs = hands.roughness + _movement(_held(hand), hands)[0] / 4 + 50 * ((away == 0) | (away > 5))
     costs += 50 * (hands.grid[:, 0] < min(hand[0], RIGHT_HAND.start + 1))
     return hands.hands[costs.argmin()] if costs.min() < 12 else hand
 
@@ -105,10 +105,15 @@ def _octaves(pitch_class: int, compass: range) -> range:
     return compass[(pitch_class - compass.start) % 12 :: 12]
 
 
+@lru_cache(maxsize=2048)
+def _held(hand: Hand) -> _Hands:
+    return _Hands([(0, hand)])
+
+
 @lru_cache(maxsize=16384)
 def _nearest(chord: Chord, full: bool, before: Hand | None) -> Hand:
     hands = _hands(chord, full, None)
-    movement = _movement(_Hands([(0, before)]), hands)[0] if before else 0
+    movement = _movement(_held(before), hands)[0] if before else 0
     return hands.hands[(_costs(hands, None) + movement).argmin()]
 
 
