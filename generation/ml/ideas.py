@@ -29,6 +29,7 @@ _MEMBERS = np.eye(12 * len(_KIN), dtype=np.float32)[IDEA_OF_CLASS]
 _ON_ROOT = np.arange(BOUNDARY).reshape(12, -1).repeat(len(_KIN), 0)
 _IS_OWN = pick(_MEMBERS.T, _ON_ROOT)
 _CLASSES_TRIED = 2
+_KNOWN_PLACES, _BASS_PLACE = PLACE_VALUES[:BASS], np.array(PLACE_VALUES[BASS])
 _COLUMNS = np.arange(512, dtype=np.int32)
 _LOW_BITS, _HIGH_BITS = np.array(_COLUMNS[-1]), np.array(~_COLUMNS[-1])
 
@@ -48,23 +49,29 @@ class RankedIdeas(NamedTuple):
     variant_probabilities: Floats  # [N, I, V]
 
 
-def idea_probabilities(going_on: Floats) -> Floats:
-    """[N, ideas] from the classes' [N, BOUNDARY] log probabilities."""
-    return np.exp(going_on).dot(_MEMBERS)
+def idea_probabilities(expected: Floats) -> Floats:
+    """[N, ideas] from the classes' [N, BOUNDARY] probabilities."""
+    return expected.dot(_MEMBERS)
+
+
+def class_probabilities(prediction: Prediction) -> Floats:
+    """[N, BOUNDARY] given that the piece goes on."""
+    chances = np.exp(prediction.classes[:, :BOUNDARY])
+    return chances / row_sums(chances)
 
 
 def rank_ideas(
-    readout: Readout, base: Prediction, going_on: Floats, runs: Sequence[StyleRun], top: int, variants: int
+    readout: Readout, base: Prediction, expected: Floats, runs: Sequence[StyleRun], top: int, variants: int
 ) -> RankedIdeas:
-    """`going_on` holds the classes' log probabilities, in each position's own style.
+    """`expected` holds the classes' probabilities, in each position's own style.
 
     The ideas are ranked exactly. Their variants come from one narrow beam, which may miss a faint one.
     """
-    count, chances = len(going_on), idea_probabilities(going_on)
+    count, chances = len(expected), idea_probabilities(expected)
     ideas = (-chances).argsort(kind="stable")[:, :top]
     classes = _ON_ROOT.take(ideas, 0).reshape(count, -1)
     # Each row is one idea's beam, and `places` counts through all the rows.
-    beams = np.exp(pick(going_on, classes)).reshape(ideas.size, -1) * _IS_OWN.take(ideas.ravel(), 0)
+    beams = pick(expected, classes).reshape(ideas.size, -1) * _IS_OWN.take(ideas.ravel(), 0)
     places = _highest(beams, _CLASSES_TRIED).reshape(count, -1)
     chords = readout.begin(base, classes.take(places))
     for field in CHORD_FIELDS:
@@ -79,7 +86,7 @@ def rank_ideas(
         parents, values = np.divmod(places, choices.shape[1])
         if field != BASS:
             chords = readout.extend(base, chords.chosen(parents), values)
-    codes = chords.known.dot(PLACE_VALUES[:BASS]).take(parents) + values * PLACE_VALUES[BASS]
+    codes = chords.known.dot(_KNOWN_PLACES).take(parents) + values * _BASS_PLACE
     shape = (*ideas.shape, variants)
     return RankedIdeas(ideas, pick(chances, ideas), codes.reshape(shape), beams.take(places).reshape(shape))
 

@@ -10,7 +10,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from generation.music.prompts import NO_PROMPT, Prompt
 from .adapters import Adapter
 from .config import WINDOW
 from .encoding import CHORD_CLASS, Conditioning, decode_whole, encode_chord
-from .ideas import StyleRun, idea_probabilities, rank_ideas
+from .ideas import StyleRun, class_probabilities, idea_probabilities, rank_ideas
 from .operations import Floats, pick
 from .ranking import Suggestion, divergence
 from .readout import HiddenStates
@@ -35,6 +35,8 @@ REPLAYED_CHORDS = 2 * WINDOW
 _VARIANTS = 3
 # A larger batch is no quicker for each player, and one player's states keep their whole batch in memory.
 _LARGEST_BATCH = 32
+# A step makes eighteen, and a named tuple's own constructor runs as Python.
+_suggestion = partial(tuple.__new__, Suggestion)
 
 
 class Idea(NamedTuple):
@@ -107,14 +109,14 @@ class Listener:
 
     def ideas(self, top: int, adapter: Adapter | None = None) -> Ideas:
         """The likeliest ideas: what pages show."""
-        return ideas_for_all([(self, adapter)], top)[0]
+        return _ideas([(self, adapter)], top)[0]
 
     def probabilities(self, chords: Sequence[Chord], adapter: Adapter | None = None) -> list[float]:
         """How likely each of these chords' root and family is to come next."""
         if self._expected is None or self._expected[0] is not adapter:
-            self._expected = adapter, self.model.readout(_states([self]), adapter).going_on()[0]
+            self._expected = adapter, class_probabilities(self.model.readout(_states([self]), adapter))[0]
         classes = [encode_chord(chord, self._anchor)[CHORD_CLASS] for chord in chords]
-        return np.exp(self._expected[1].take(classes)).tolist()
+        return self._expected[1].take(classes).tolist()
 
 
 def hear_all(heard: Sequence[tuple[Listener, Chord]]) -> None:
@@ -173,9 +175,9 @@ def _ideas(asked: Sequence[tuple[Listener, Adapter | None]], top: int) -> list[I
     prediction = base._replace(classes=base.classes.copy()) if runs else base
     for adapter, positions, states in runs:
         prediction.classes[positions] = adapter.classes(states, base.features[positions], base.classes[positions])
-    going_on = prediction.going_on()
+    going_on = class_probabilities(prediction)
     ranked = rank_ideas(readout, base, going_on, runs, top, _VARIANTS + 1)
-    plain = pick(idea_probabilities(base.going_on()), ranked.ideas) if runs else ranked.probabilities
+    plain = pick(idea_probabilities(class_probabilities(base)), ranked.ideas) if runs else ranked.probabilities
     novelties = divergence(prediction, base).tolist() if runs else [0.0] * len(listeners)
     parts = (part.tolist() for part in (ranked.probabilities, plain, ranked.variants, ranked.variant_probabilities))
     found = []
@@ -186,7 +188,7 @@ def _ideas(asked: Sequence[tuple[Listener, Adapter | None]], top: int) -> list[I
             # Repeats are merged in what the model learned from, so the last chord is never its own successor.
             dropped = codes.index(last) if last in codes else _VARIANTS
             del codes[dropped], chances[dropped]
-            twins = list(map(Suggestion, map(spelled, codes), chances))
+            twins = list(map(_suggestion, zip(map(spelled, codes), chances, strict=True)))
             ideas.append(Idea(twins[0].chord, probability, base_probability, twins))
         found.append(Ideas(ideas, novelty))
     return found

@@ -78,9 +78,16 @@ def _root(chord: Fields) -> int:
 
 @lru_cache(maxsize=8192)
 def _row(chord: Fields, root_before: int) -> NDArray[np.int32]:
+    row = _row_but_for_its_move(chord).copy()
+    row[0, _MOVE] = _SEEN_FROM[root_before][chord[CHORD_CLASS]]
+    return row
+
+
+@lru_cache(maxsize=4096)
+def _row_but_for_its_move(chord: Fields) -> NDArray[np.int32]:
     fields = np.array([[*chord, 0]])
-    codes = [whole_codes(fields)[0], chord[CHORD_CLASS], _SEEN_FROM[root_before][chord[CHORD_CLASS]]]
-    return np.array([[*fields[0], *codes, *features.sounding(fields)[0]]], np.int32)
+    codes = [whole_codes(fields)[0], chord[CHORD_CLASS], 0]
+    return np.concatenate((fields[0], codes, features.sounding(fields)[0]), dtype=np.int32)[None]
 
 
 class LivePiece:
