@@ -11,7 +11,7 @@ from generation.music.playing.guitar_forms import MOVABLE, OPEN
 from generation.music.playing.hearing import Ear
 from generation.music.playing.judging import explain, judge
 from generation.music.playing.naming import name_notes
-from generation.music.playing.reasons import reason
+from generation.music.playing.reasons import reasons
 from generation.music.qualities import QUALITIES
 from generation.music.symbols import parse_symbol
 from generation.music.voicing import voice_chord
@@ -131,9 +131,11 @@ def test_chords_get_the_shapes_that_guitarists_use(symbol, frets):
 )
 def test_reasons_are_given_only_where_they_hold_and_in_every_key(played, words):
     *before, chord = chords(played)
-    assert reason(before, chord, C_MAJOR) == words
+    assert reasons(before, [chord], C_MAJOR) == [words]
     for shift in range(12):
-        moved = reason([each.transposed(shift) for each in before], chord.transposed(shift), C_MAJOR.transposed(shift))
+        (moved,) = reasons(
+            [each.transposed(shift) for each in before], [chord.transposed(shift)], C_MAJOR.transposed(shift)
+        )
         assert moved.split()[:2] == words.split()[:2]
 
 

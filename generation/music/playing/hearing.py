@@ -30,6 +30,8 @@ _REMEMBERED = 6
 _COLOURED = 2.6  # A root and tensions in one hand.
 _LINKED = 1.8  # Rootless voicings are learned as a set, for ii-V-I, which gives a player away early.
 _TRIAD = 3.0  # Three notes that make a triad seldom stand for more.
+# Notes such as F A B E make no ordinary chord on any root among them, so anyone may mean them as rootless.
+_UNMISTAKABLE, _ORDINARY = 2.5, 3.0
 # Even a player of rootless voicings plays these with their roots.
 _MAY_LOSE_ROOT = frozenset({"min7", "7", "maj7", "maj6", "min6", "minmaj7"})
 
@@ -67,12 +69,12 @@ def _options(pitch_classes: frozenset[int], bass: int, low: bool) -> list[_Optio
         chord = reading.chord
         coloured = not (low or reading.rootless) and len(chord.intervals) > len(pitch_classes) > 3
         telling = reading.rootless or chord.family in _MAY_LOSE_ROOT
-        options.append(
-            _Option(
-                cost + _COLOURED * coloured + _TRIAD * (triad and reading.rootless), reading, sound_of(chord), telling
-            )
-        )
-    return [option for option in options if option.cost <= options[0].cost + WORTH_OFFERING]
+        cost += _COLOURED * coloured + _TRIAD * (triad and reading.rootless)
+        options.append(_Option(cost, reading, sound_of(chord), telling))
+    options = [option for option in options if option.cost <= options[0].cost + WORTH_OFFERING]
+    if not low and len(pitch_classes) > 3 and all(each.reading.rootless or each.cost > _ORDINARY for each in options):
+        options = [each._replace(cost=each.cost - _UNMISTAKABLE * each.reading.rootless) for each in options]
+    return options
 
 
 def _leaned(lean: float, rootless: bool) -> float:

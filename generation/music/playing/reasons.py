@@ -14,13 +14,8 @@ _MINOR = ("min", "min6", "min7", "minmaj7")
 _SUPERTONICS = ("min7", "hdim7")
 
 
-def reason(before: Sequence[Chord], chord: Chord, key: Key) -> str:
-    """reason([G7], C, C major) is "resolves the dominant"."""
-    return reasons(before, [chord], key)[0]
-
-
 def reasons(before: Sequence[Chord], chords: Sequence[Chord], key: Key) -> list[str]:
-    """The reason for each of several chords that might come next."""
+    """One for each chord that might come next: reasons([G7], [C], C major) is ["resolves the dominant"]."""
     prepared = len(before) > 1 and before[-2].has_minor_third and _up(before[-2], before[-1]) == 5
     known = _reasons_after(prepared, before[-1] if before else None, key)
     return [known(chord.root.fifths, chord.intervals, chord.bass) for chord in chords]
