@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from benchmarks.live_site import PASSWORD
 from tests.browser.midi_device import MidiKeyboard, chord
 
 BEAT = 400  # milliseconds, at 150 bpm
@@ -117,3 +118,21 @@ def test_taps_on_the_screen_are_marked_too(page):
     for key in ("C4", "E4", "G4"):
         page.get_by_role("button", name=key, exact=True).click()
     expect(page.locator("#chart .cell-badge")).to_have_text(re.compile("on time|late"))
+
+
+def test_a_turned_phone_keeps_the_chart_in_view_and_an_ended_sign_in_stops_the_band(new_page, live_site):
+    member = live_site.sign_up()
+    page = new_page(member, viewport={"width": 375, "height": 667})
+    page.goto("/practice/along/?chords=Dm7+G7&tempo=150")
+    page.get_by_role("button", name="Play", exact=True).click()
+    page.wait_for_selector("#chart .cell.current")
+    page.set_viewport_size({"width": 667, "height": 375})
+    page.wait_for_function("""() => {
+      const box = (selector) => document.querySelector(selector).getBoundingClientRect();
+      return box("#chart .bar").top >= 0 && box("#chart .bar").bottom <= box("#instrument").top;
+    }""")
+    member.post("/accounts/logout/")
+    page.get_by_label("Password").fill(PASSWORD)
+    expect(page.locator("[data-play]")).to_have_attribute("aria-label", "Play")
+    page.get_by_role("button", name="Sign in", exact=True).click()
+    expect(page.locator("#connection")).to_have_attribute("data-state", "open")

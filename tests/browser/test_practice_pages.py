@@ -176,7 +176,7 @@ def test_a_repeat_and_a_bass_fifth_are_no_miss_but_showing_and_skipping_are(page
     page.get_by_role("button", name="Show me").click()
     keyboard.play(chord([55, 58, 65]))
     expect(page.locator("#steps .step").nth(1)).to_have_attribute("aria-current", "step")
-    page.get_by_role("button", name="Skip").click()
+    page.get_by_role("button", name="Skip").dblclick()
     expect(page.locator("#totals")).to_contain_text("3 of 5 right")
 
 

@@ -8,7 +8,7 @@ import { heardAt } from "../sound.js";
 import { chordSymbol, withAccidentals } from "../symbols.js";
 import { barsInWords, countsInWords, showDays, showWeakBars } from "./along-results.js";
 import { Connection } from "./connection.js";
-import { Instrument } from "./instrument.js";
+import { Instrument, onTurn } from "./instrument.js";
 import { keep, recall } from "./keeping.js";
 import { bindLatencyCheck, latencyOf } from "./latency.js";
 import { Marking } from "./marking.js";
@@ -206,6 +206,12 @@ async function queue(change) {
   part("next").replaceChildren(...(moves ? [`Next: ${withAccidentals(score.key)}`, el("br"), "from ", chordSymbol(opening.symbol)] : []));
 }
 
+function reveal(bar) {
+  const { top, bottom, height } = bar.getBoundingClientRect();
+  // The line after it has to be in view as well.
+  if (top < 0 || bottom + height > part("instrument").getBoundingClientRect().top) bar.scrollIntoView({ block: "start" });
+}
+
 function applyHabits() {
   player.countIn = Number(options.countIn.checked);
   player.metronome = options.metronome.checked;
@@ -223,10 +229,7 @@ on("pass", (pass) => {
   chart.setMarks(marks);
   say("");
   part("run").hidden = true;
-  const opening = part("chart").querySelector(".bar:not(.outside)");
-  const { top, bottom, height } = opening.getBoundingClientRect();
-  // The line after it has to be in view as well.
-  if (top < 0 || bottom + height > part("instrument").getBoundingClientRect().top) opening.scrollIntoView({ block: "start" });
+  reveal(part("chart").querySelector(".bar:not(.outside)"));
   lookAhead(0);
 });
 on("wrap", (pass) => {
@@ -243,6 +246,10 @@ on("state", () => {
   showRun();
   part("run").scrollIntoView({ block: "nearest" });
 });
+
+onTurn(() => player.playing && reveal(part("chart").querySelector(".bar:has(.current)") ?? part("chart").querySelector(".bar:not(.outside)")));
+// The box for signing in covers Stop. What was played is marked and sent afterwards.
+addEventListener("signed-out", () => player.stop());
 
 setInterval(() => {
   if (!marking.waiting) return;

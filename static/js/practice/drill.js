@@ -3,7 +3,7 @@ import { el, readJson, toast } from "../dom.js";
 import { Player } from "../player.js";
 import { chordSymbol, numeral, withAccidentals } from "../symbols.js";
 import { showResults } from "./heatmap.js";
-import { Instrument, mayMakeSound } from "./instrument.js";
+import { Instrument, mayMakeSound, onTurn } from "./instrument.js";
 import { Run } from "./run.js";
 
 const [KEYS, SYMBOL, NUMERAL] = [0, 1, 2]; // Hints; at 3 nothing is shown.
@@ -123,6 +123,16 @@ function showHeat() {
   showResults(part("results"), run.plan, drawnTallies, { measure: view.measure.value, days: Number(view.days.value) });
 }
 
+function revealStage() {
+  if (run.state.running) part("stage")?.scrollIntoView({ block: "nearest" });
+}
+
+function pause() {
+  if (!run.state.running) return;
+  run.pause();
+  leadIn();
+}
+
 function render() {
   if (!part("stage")) return;
   const { running, options: chosen, tallies } = run.state;
@@ -149,13 +159,13 @@ part("start").addEventListener("click", () => {
   run.start();
   leadIn();
   render();
-  part("stage").scrollIntoView({ block: "nearest" });
+  revealStage();
 });
-part("pause").addEventListener("click", () => {
-  run.pause();
-  leadIn();
-});
-part("skip").addEventListener("click", () => {
+part("pause").addEventListener("click", pause);
+addEventListener("signed-out", pause);
+onTurn(revealStage);
+part("skip").addEventListener("click", ({ detail }) => {
+  if (detail === 2) return; // A double click is one skip.
   [wrong, tried] = [[], null];
   part("verdict").replaceChildren();
   if (run.step?.change === null) run.pass();

@@ -10,6 +10,11 @@ import { Strikes } from "./strikes.js";
 
 const CHORD_FINGERS = 3;
 
+/** Calls back once a phone that was turned has laid the page out again, since the keys may now cover the music. */
+export function onTurn(handle) {
+  matchMedia("(orientation: landscape)").addEventListener("change", () => requestAnimationFrame(() => requestAnimationFrame(handle)));
+}
+
 // Notes started before the first gesture would all burst out with it.
 export const mayMakeSound = () => navigator.userActivation?.hasBeenActive ?? true;
 

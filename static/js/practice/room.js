@@ -74,6 +74,7 @@ function play(action) {
 function say(text, failed = false) {
   part("remark").textContent = text;
   part("remark").classList.toggle("failed", failed);
+  if (failed) requestAnimationFrame(() => part("remark").scrollIntoView({ block: "nearest" }));
 }
 
 /** The session from one chord on, a bar to a chord, in the notes that were played. */
