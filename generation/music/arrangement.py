@@ -1,7 +1,7 @@
 """How a progression is played, and the notes that come of it. Times are beats."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import chain
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from .band import keys
 from .band.bass import bass
 from .band.drums import drums
-from .band.form import Cue, cues, section_energies
+from .band.form import Cue, cues, dynamics, section_energies
 from .band.instruments import INSTRUMENTS, PARTS, SEATS
 from .band.plan import Plan, Row
 from .band.strumming import guitar
@@ -182,8 +182,14 @@ def _played(progression: Progression, arrangement: Arrangement) -> dict[str, Ban
         "bass": bass(plan),
         "drums": drums(plan),
     }
+    lines, touches = np.array(progression.bar_lines[1:-1]) - BEAT_TOLERANCE, np.array(dynamics(cued))
     return {
-        part: _track(instrument, parts[part], pedalling if part == "chords" else [])
+        part: _track(
+            instrument,
+            parts[part],
+            pedalling if part == "chords" else [],
+            lambda starts: touches[np.searchsorted(lines, starts)],
+        )
         for part, instrument in plan.instruments.items()
     }
 
@@ -202,7 +208,12 @@ def _held(progression: Progression, arrangement: Arrangement) -> dict[str, BandT
     return {"melody": _track(arrangement.lead, melody, []), "chords": _track("piano", chords, [])}
 
 
-def _track(instrument: str, rows: Iterable[Row], pedalling: keys.Pedalling) -> BandTrack:
+def _track(
+    instrument: str,
+    rows: Iterable[Row],
+    pedalling: keys.Pedalling,
+    touch_at: Callable[[NDArray[np.float64]], NDArray[np.float64]] = np.ones_like,
+) -> BandTrack:
     """A key cannot be struck while it is down, and DAWs cut such notes each in their own way, so it is let go first."""
     table = np.fromiter(chain.from_iterable(rows), float).reshape(-1, 4)
     starts, ends, pitches, _ = (table := table[np.lexsort((table[:, 0], table[:, 2]))]).T
@@ -211,5 +222,5 @@ def _track(instrument: str, rows: Iterable[Row], pedalling: keys.Pedalling) -> B
     starts, ends, pitches, velocities = table[np.argsort(table[:, 0], kind="stable")].T
     # No two strokes of a real player are quite alike.
     unevenness = (np.round(starts * 12) * 7 + pitches * 5) % 13 / 3 - 2
-    velocities = (velocities * INSTRUMENTS[instrument].touch + unevenness).round().clip(1, 127)
+    velocities = (velocities * INSTRUMENTS[instrument].touch * touch_at(starts) + unevenness).round().clip(1, 127)
     return BandTrack(instrument, starts, ends, pitches.astype(np.int64), velocities.astype(np.int64), sorted(pedalling))

@@ -13,12 +13,13 @@ from generation.ml.composing.takes import free_bars, rewrite, write_takes
 from generation.ml.styles.recipe import Recipe
 from generation.ml.styles.training import train_style
 from generation.ml.weights import base_model
-from generation.music.arrangement import Arrangement
+from generation.music.arrangement import Arrangement, arrange
 from generation.music.briefs import Brief
 from generation.music.characters import GENRES, MOODS
 from generation.music.charts import read_chart
 from generation.music.draft_bars import bars_of, blocks_of
 from generation.music.drafts import Draft
+from generation.music.grooves import GROOVES
 from generation.music.keys import MODES, Key
 from generation.music.prompts import LEVELS, is_tonic, label_mode
 from tests.styles.musician import soul_pieces
@@ -133,3 +134,22 @@ def test_the_command_writes_a_form_and_a_bridge_for_it(tmp_path):
         call_command("generate", f"--from={tmp_path}/song.txt", "--form=bridge", *options, f"--out={tmp_path}/more")
         report = json.loads((tmp_path / "more/1.json").read_text())
         assert [each["name"] for each in report["sections"]] == names.split()
+
+
+@pytest.mark.parametrize("asked", [{"genre": "blues"}, {"genre": "blues", "adventure": 0}, {"complexity": "low"}])
+def test_the_takes_of_one_request_differ_where_the_form_leaves_little_room(asked):
+    for seed in (1, 3, 103, 726):
+        written = write_takes(Brief.filled(seed=seed, **asked))
+        assert len({take.progression.merged().spans for take in written}) == 4
+
+
+@pytest.mark.parametrize("energy", LEVELS)
+def test_the_whole_band_is_plainly_louder_in_a_chorus_than_in_either_verse(energy):
+    (song,) = write_takes(Brief.filled(form="verse chorus verse", takes=1))
+    for asked in [*({"genre": genre} for genre in GENRES), *({"groove": groove} for groove in GROOVES)]:
+        notes = arrange(song.progression, Brief.filled(energy=energy, **asked).arrangement)
+        first, chorus, second = (
+            mean(note.velocity for note in notes if start <= note.start < end)
+            for _, start, end, _ in song.progression.sections
+        )
+        assert chorus > max(first, second) + 5, asked

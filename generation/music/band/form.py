@@ -13,6 +13,9 @@ PHRASE_BARS = 8
 NO_FILL, SHORT_FILL, LONG_FILL = range(3)
 # The accompanist who is not leading: the guitar in pop, and the keys in a bossa nova.
 SECOND = "second"
+# The band's touch at the music's highest energy, and one and two steps below it. The parts that join at a chorus are
+# soft ones, so it is heard as louder only if everyone has held something back.
+_TOUCH_BELOW_THE_PEAK = (1.06, 0.86, 0.82)
 
 
 class _Role(NamedTuple):
@@ -83,6 +86,12 @@ def cues(progression: Progression, energies: Sequence[str], variation: int) -> l
             shape = BarShape(meter, length, meter.quarters - length if turn < 0 else 0)
             cued.append(Cue(shape, levels[bar], variation + turned, turn, resting, opens, fill))
     return cued
+
+
+def dynamics(cued: Sequence[Cue]) -> list[float]:
+    """What each bar's velocities are multiplied by. Music that has one energy throughout is left as it is."""
+    levels = {cue.level for cue in cued}
+    return [_TOUCH_BELOW_THE_PEAK[max(levels) - cue.level] if len(levels) > 1 else 1.0 for cue in cued]
 
 
 def _sections(progression: Progression) -> list[Section | None]:

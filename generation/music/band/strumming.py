@@ -10,7 +10,7 @@ from ..progression import BEAT_TOLERANCE
 from ..voicing import bass_pitch
 from .plan import EIGHTH, Harmony, Hit, Plan, Row, from_the_change, leads_into
 
-_VELOCITY = (54, 60, 66)
+_VELOCITY = (54, 60, 68)
 _STRING_SECONDS = 0.011  # from one string to the next in a strum
 _PICKING = (-3, -2, -1, -2)  # strings, counted from the top
 _CHOP = 0.18  # beats
