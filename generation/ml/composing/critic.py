@@ -32,7 +32,7 @@ def choose(
 ) -> Candidate:
     """The best, and as unlike the timelines of `others` as it can be. Its own is added to them."""
     length = passage.stop - passage.start
-    timelines = np.array([np.repeat(each.rows[:, CHORD_CLASS], each.rows[:, LENGTH] + 1) for each in candidates])
+    timelines = np.array([each.timeline for each in candidates])
     roots = ROOTS[timelines]
     costs = np.array([_faults(candidate, passage, around, writer) for candidate in candidates])
     phrased, limping = (_repetition(roots, passage.bar, lags) for lags in _LAGS)

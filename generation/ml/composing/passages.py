@@ -6,7 +6,7 @@ import numpy as np
 
 from generation.music.characters import Character
 
-from ..encoding import CHORD_CLASS, END, Conditioning, Ints
+from ..encoding import CHORD_CLASS, END, LENGTH, Conditioning, Ints
 from .writer import Mask
 
 CHORDS_JUDGED_AFTER = 2
@@ -52,6 +52,11 @@ class Candidate(NamedTuple):
     styled: Mask  # [chords]
     taught: Mask  # [chords] those of a style's taught passage
     fit: float  # how well it leads to its last chord and to those that follow, as a log probability
+
+    @property
+    def timeline(self) -> Ints:
+        """The class that sounds on each eighth note."""
+        return np.repeat(self.rows[:, CHORD_CLASS], self.rows[:, LENGTH] + 1)
 
 
 def sounding(rows: Ints) -> Ints:

@@ -1,6 +1,7 @@
 """Writing the bars of several takes that have one shape: the same bars, keys and sections."""
 
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise, takewhile
 
 import numpy as np
@@ -39,6 +40,7 @@ _FEWEST_CANDIDATES = 12
 _CANDIDATES_BEFORE_A_LOCK = 32
 _CANDIDATES_FOR_A_FEW_BARS = 16
 _TAKES_REMEMBERED = 64
+_BOLDER = (0.4, 1.0)  # added to the adventure
 # These often borrow another section's chords.
 _BORROWING_ROLES = ("intro", "solo", "interlude", "outro")
 
@@ -129,11 +131,9 @@ class Session:
         others = self._written.setdefault(bars.start, [])
         del others[:-_TAKES_REMEMBERED]
         for each, candidates in zip(around, write_candidates(writer, passage, around, count), strict=True):
-            chosen = choose(candidates, passage, each, writer, others)
-            rows = _finished(chosen, passage, each, writer)
-            yield filled_bars(
-                outline.bars[bars.start : bars.stop], rows, chosen.styled.tolist(), passage.start, outline.bar
-            )
+            offered = _something_new(candidates, passage, each, writer, others)
+            rows, styled, *_ = choose(offered, passage, each, writer, others)
+            yield filled_bars(outline.bars[bars.start : bars.stop], rows, styled.tolist(), passage.start, outline.bar)
 
     def _passage(self, bars: range) -> Passage:
         outline = self.outline
@@ -217,8 +217,23 @@ class Session:
         return None
 
 
-def _finished(candidate: Candidate, passage: Passage, around: Surroundings, writer: Writer) -> Ints:
-    rows = candidate.rows
+def _something_new(
+    candidates: list[Candidate], passage: Passage, around: Surroundings, writer: Writer, others: Sequence[Ints]
+) -> list[Candidate]:
+    """The candidates, finished. While other takes have had every one of them, bolder ones are written."""
+    finished = [_finished(candidate, passage, around, writer) for candidate in candidates]
+    taken = {timeline.tobytes() for timeline in others} if around.guide is None else set()
+    for boldness in _BOLDER:
+        if any(candidate.timeline.tobytes() not in taken for candidate in finished):
+            break
+        bolder = replace(writer, adventure=writer.adventure + boldness)
+        (more,) = write_candidates(bolder, passage, [around], _CANDIDATES_FOR_A_FEW_BARS)
+        finished = [_finished(candidate, passage, around, writer) for candidate in more]
+    return finished
+
+
+def _finished(candidate: Candidate, passage: Passage, around: Surroundings, writer: Writer) -> Candidate:
+    rows = candidate.rows.copy()
     # The model never writes a chord twice running, so where a blues stays on its seventh it drops to the triad.
     for before, row in pairwise(rows) if passage.blues else ():
         if ROOTS[row[CHORD_CLASS]] == ROOTS[before[CHORD_CLASS]] and FAMILY_NAMES[row[CHORD_CLASS]] in ("maj", "min"):
@@ -234,4 +249,4 @@ def _finished(candidate: Candidate, passage: Passage, around: Surroundings, writ
     for row, habit in habits:
         if row[CHORD_CLASS] == habit[CHORD_CLASS]:
             row[:LENGTH] = habit
-    return rows
+    return candidate._replace(rows=rows)
