@@ -10,11 +10,12 @@ from generation.music.progression import COMMON_TIME, Meter, Progression, Span
 from ..operations import Floats
 from .grid import FIRST_PLACE, OFF_THE_BEAT, BeatGrid, beat_length
 from .hearing import hear, load_networks
-from .listening import check_melody
+from .listening import too_long
 
 _WALTZ = Meter(3, 4)
 # The nats a beat by which other bar lines must beat the file's, and more nats in all, which a short tune cannot find.
 _TO_OVERRULE, _IN_ALL = 0.3, 12.0
+_HALF_A_BAR = 2.0  # more nats a beat, to move them by two beats of 4/4
 _AT_ONCE = 0.05  # seconds
 _DELAYS = (0.5, 0.25, 0.75)  # parts of a beat
 
@@ -22,8 +23,7 @@ _DELAYS = (0.5, 0.25, 0.75)  # parts of a beat
 def with_heard_bars(analysis: Analysis) -> Analysis:
     """Only a MIDI file that is a tune alone is checked. Its notes keep their seconds."""
     tune = analysis.progression
-    check_melody(tune)
-    if tune.chords or analysis.melody_from is None:
+    if tune.chords or analysis.melody_from is None or too_long(tune) or not BeatGrid.of(tune).sung.any():
         return analysis
     beat, lengths = beat_length(tune), np.diff(tune.bar_lines)
     count = tune.meter.quarters / beat
@@ -45,8 +45,12 @@ def with_heard_bars(analysis: Analysis) -> Analysis:
     trusted = {as_read, (tune.meter, start % tune.meter.quarters)} & fits.keys()
     if placed and len(trusted) == 1:
         fits = {bars: fit for bars, fit in fits.items() if bars == as_read or bars[0] != tune.meter}
+    sung = np.isfinite(places[:, 0]).sum()
     for bars in trusted:
-        fits[bars] += _IN_ALL + _TO_OVERRULE * np.isfinite(places[:, 0]).sum()
+        fits[bars] += _IN_ALL + _TO_OVERRULE * sung
+    # Many a plain tune has its long notes on the third beat, and few start there.
+    if not placed and (halfway := (COMMON_TIME, 2.0)) in fits.keys() - trusted:
+        fits[halfway] -= _HALF_A_BAR * sung
     meter, pickup = max(fits, key=fits.__getitem__)
     if (meter, pickup) == as_read:
         return analysis

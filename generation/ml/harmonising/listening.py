@@ -33,8 +33,13 @@ class HeardPiece(NamedTuple):
     echoes: Ints  # [T] the first beat that each repeats
 
 
+def too_long(piece: Progression) -> bool:
+    return len(piece.bar_lines) - 1 > MAX_BARS or piece.beats > MAX_BEATS
+
+
 def check_length(piece: Progression) -> None:
-    if (bars := len(piece.bar_lines) - 1) > MAX_BARS or piece.beats > MAX_BEATS:
+    if too_long(piece):
+        bars = len(piece.bar_lines) - 1
         raise MusicError(
             f"This is {bars:,} bars long. New chords can be written for up to {MAX_BARS} bars"
             f" ({MAX_BEATS:,} quarter notes): cut it into parts."
