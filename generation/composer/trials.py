@@ -1,6 +1,7 @@
 """A visitor's takes. They are written in the web process and kept in the session, until the visitor has an account."""
 
 import secrets
+from collections.abc import Set
 from dataclasses import replace
 
 from django.contrib.auth.models import AnonymousUser
@@ -47,6 +48,15 @@ def check_size(bars: int, sections: int) -> None:
         raise MusicError(
             f"Without an account a take may have at most {MAX_BARS} bars and {_MOST_SECTIONS} sections. "
             "Sign up to write longer ones."
+        )
+
+
+def check_gaps(free: Set[int]) -> None:
+    """Each run of free bars is written by itself, however short it is."""
+    if sum(bar - 1 not in free for bar in free) > _MOST_SECTIONS:
+        raise MusicError(
+            f"Without an account at most {_MOST_SECTIONS} gaps between locked bars can be written at once. "
+            "Lock more bars, or sign up."
         )
 
 

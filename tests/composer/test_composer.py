@@ -336,3 +336,18 @@ def test_a_visitor_writes_edits_and_downloads_takes_and_keeps_them_on_signing_in
     visitor.force_login(bob)
     assert bars(visitor.get(reverse("composer"), follow=True).context["state"]["take"]) == bars(take)
     assert visitor.get(reverse("composer")).status_code == 200 and Composition.objects.get().owner == bob
+
+
+def test_a_visitor_cannot_have_more_than_twelve_gaps_written_at_once(db):
+    visitor = Client()
+    take = visitor.post(reverse("composer_try"), {"measures": 26, "takes": 1}).json()["state"]["take"]
+
+    def lock(bar):
+        values = {"action": "lock", "revision": take["revision"], "first": bar, "last": bar, "locked": True}
+        return visitor.post(f"{take['url']}edit/", values).json()
+
+    for bar in range(1, 26, 2):
+        take = lock(bar)
+    assert "at most 12 gaps" in regenerate(visitor, take).json()["error"]
+    take = lock(0)
+    assert regenerate(visitor, take).json()["revision"] == take["revision"] + 1

@@ -112,6 +112,7 @@ def regenerate(request: HttpRequest, pk: int | None = None, number: int = 0) -> 
     if take.trial_number:
         check_rate("trial", request)
         try:
+            trials.check_gaps(bars)
             take.change(services.rewritten(take, take.draft, bars, usable_style(request, take)))
         except MusicError as error:
             return refusal(str(error))
