@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from .draft_bars import Block, DraftBar, bars_of, blocks_of, with_chords
 from .drafts import Draft
+from .lead_ins import opens_with_pickup
 
 
 def turn_of(block: Block) -> range:
@@ -12,13 +13,15 @@ def turn_of(block: Block) -> range:
     return block.bars[len(block.bars) - (2 if len(block.bars) >= 8 else 1) :]
 
 
-def originals(blocks: Sequence[Block]) -> dict[int, int]:
+def originals(bars: Sequence[DraftBar], blocks: Sequence[Block]) -> dict[int, int]:
     """For each bar, the bar in its family's first section that it plays again. That section's own are themselves."""
     firsts: dict[int, range] = {}
-    found: dict[int, int] = {}
+    found = {0: 0}
     for block in blocks:
-        first = firsts.setdefault(block.family, block.bars)
-        found |= {bar: first[offset % len(first)] for offset, bar in enumerate(block.bars)}
+        # A pickup is not played again.
+        own = block.bars[block.bars.start == 0 and len(block.bars) > 1 and opens_with_pickup(bars) :]
+        first = firsts.setdefault(block.family, own)
+        found |= {bar: first[offset % len(first)] for offset, bar in enumerate(own)}
     return found
 
 
@@ -28,7 +31,7 @@ def linked_bars(bars: Sequence[DraftBar], blocks: Sequence[Block], turns_apart: 
     With `turns_apart`, the last bars of a section are linked only where the same section follows them.
     """
     groups: defaultdict[object, list[int]] = defaultdict(list)
-    original = originals(blocks)
+    original = originals(bars, blocks)
     for block, following in zip(blocks, [*(block.family for block in blocks[1:]), "end"], strict=True):
         turn = turn_of(block) if turns_apart else range(0)
         for bar in block.bars:

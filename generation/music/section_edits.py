@@ -6,8 +6,9 @@ from typing import NamedTuple
 from .draft_bars import Block, DraftBar, assembled, bars_of, blocks_of
 from .drafts import Draft, Slot
 from .errors import MusicError
+from .lead_ins import handed_back, handed_on, opens_with_pickup, pickup_for
 from .prompts import role_of
-from .song_forms import MAX_BARS, check_size
+from .song_forms import MAX_BARS, check_size, usual_bars
 
 
 class Reshaped(NamedTuple):
@@ -20,12 +21,14 @@ class _Part(NamedTuple):
     family: int
     bars: list[DraftBar]
     kept: int | None = None  # the bars after so many are blank
+    pickup: DraftBar | None = None  # the short bar before them, which is played only at the start of the song
 
 
-def added(draft: Draft, place: int, name: str, bars: int) -> Reshaped:
+def added(draft: Draft, place: int, name: str, bars: int | None = None) -> Reshaped:
     """A new section before this place. A name that the take already has repeats that section."""
     parts = _parts(draft)
     namesake = next((part for part in parts if part.name.casefold() == name.casefold()), None)
+    bars = bars or (len(namesake.bars) if namesake else usual_bars(name))
     if namesake:
         new = namesake._replace(bars=[bar._replace(locked=False) for bar in (namesake.bars * bars)[:bars]])
     else:
@@ -56,6 +59,7 @@ def resized(draft: Draft, place: int, bars: int) -> Reshaped:
     """Bars go from the end, or are added there. Linked repeats that were as long change with it."""
     parts = _parts(draft)
     family, length = parts[place].family, len(parts[place].bars)
+    bars = max(1, bars - bool(parts[place].pickup))
     for at, part in enumerate(parts):
         if (part.family, len(part.bars)) == (family, length):
             if any(bar.locked for bar in part.bars[bars:]):
@@ -119,8 +123,15 @@ def with_bridge(draft: Draft, name: str, bars: int) -> Reshaped:
 
 
 def _parts(draft: Draft) -> list[_Part]:
-    bars = bars_of(draft)
-    return [_Part(name, family, bars[span.start : span.stop]) for name, span, family in blocks_of(draft.progression)]
+    """Each part's first bar holds the notes that lead into it."""
+    bars, blocks = bars_of(draft), blocks_of(draft.progression)
+    pickup = opens_with_pickup(bars)
+    for bar in sorted({block.bars.start for block in blocks[1:]} | ({1} if pickup else set()), reverse=True):
+        bars[bar - 1 : bar + 1] = handed_on(bars[bar - 1], bars[bar], pickup and bar == 1)
+    first, *later = (_Part(name, family, bars[span.start : span.stop]) for name, span, family in blocks)
+    if pickup and len(first.bars) > 1:
+        first = first._replace(bars=first.bars[1:], pickup=first.bars[0])
+    return [first, *later]
 
 
 def _named(parts: list[_Part], place: int) -> list[_Part]:
@@ -141,13 +152,18 @@ def _blank(draft: Draft, neighbour: DraftBar) -> DraftBar:
 
 
 def _joined(draft: Draft, parts: Sequence[_Part], most_bars: int = MAX_BARS) -> Reshaped:
-    bars: list[DraftBar] = []
-    blocks, blank = [], set[int]()
-    for name, family, (first, *rest), kept in parts:
+    opening = parts[0].bars[0]
+    pickup = parts[0].pickup or pickup_for(opening)
+    bars = [pickup.in_key(opening.key)._replace(energy=opening.energy)] if pickup else []
+    blocks: list[Block] = []
+    blank = set[int]()
+    for name, family, (first, *rest), kept, own_pickup in parts:
         span = range(len(bars), len(bars) + 1 + len(rest))
-        blocks.append(Block(name, span, family))
         blank.update(() if kept is None else span[kept:])
-        bars += [first._replace(held=False), *rest]
+        bars += [first._replace(held=first.held and bool(own_pickup) and not blocks), *rest]
+        blocks.append(Block(name, span if blocks else range(span.stop), family))
+    for bar in range(1, len(bars)):
+        bars[bar - 1 : bar + 1] = handed_back(bars[bar - 1], bars[bar])
     if len(bars) > draft.bar_count:
         check_size(len(parts), len(bars), most_bars)
     return Reshaped(assembled(draft, bars, blocks), frozenset(blank))

@@ -16,6 +16,7 @@ from generation.music.progression import MelodyNote
 from generation.music.repeats import reaching_repeats
 from generation.music.song_forms import parse_form, sections_of
 from generation.music.symbols import parse_symbol, to_symbol
+from tests.harmony.tunes import notes
 
 
 def song(chart, form, melody=()):
@@ -50,7 +51,8 @@ def test_an_edit_does_not_reach_a_repeat_that_is_unlinked_or_locked():
 
 def test_a_section_in_its_own_key_takes_its_melody_along_and_stays_linked():
     lifted = edits.transposed(SONG, 0, 2).draft
-    assert [note.pitch for note in lifted.progression.melody] == [66, 69, 69]
+    # The second note is the chorus's, sung a beat early.
+    assert [note.pitch for note in lifted.progression.melody] == [66, 67, 69]
     assert written(typed(lifted, 4, "Am")) == "Verse: Bm, A; Chorus: F, Am; Verse: Am, E7"
     assert edits.transposed(lifted, 0, -2).draft == SONG
 
@@ -58,10 +60,10 @@ def test_a_section_in_its_own_key_takes_its_melody_along_and_stays_linked():
 def test_melody_locks_and_energy_move_with_their_section():
     draft = replace(edits.with_energy(SONG, 1, "low").draft, locked=frozenset({3}))
     moved = edits.moved(draft, 1, 0).draft
-    assert moved.progression.melody == (MelodyNote(4, 4, 69), MelodyNote(8, 4, 64), MelodyNote(15, 2, 67))
-    assert moved.locked == {1}
+    assert moved.progression.melody == (MelodyNote(0, 2, 67), MelodyNote(5, 4, 69), MelodyNote(9, 4, 64))
+    assert moved.locked == {2}
     louder = moved.with_energy("high")
-    assert louder.arrangement.energies(louder.progression)[:2] == ("low", "low")
+    assert louder.arrangement.energies(louder.progression)[:3] == ("low", "low", "low")
 
 
 def test_resizing_reaches_repeats_and_spares_locked_bars():
@@ -122,3 +124,36 @@ def test_no_run_of_edits_spoils_a_song():
         assert draft.progression.melody == melody and all(a.end <= b.start for a, b in pairwise(melody))
         assert [bar for block in blocks_of(music) for bar in block.bars] == list(range(draft.bar_count))
         assert Draft.from_dict(json.loads(json.dumps(draft.to_dict()))) == draft
+
+
+def sung(draft):
+    return [(note.start, note.beats, note.pitch) for note in draft.progression.melody]
+
+
+def waltz_with_pickup():
+    music = read_chart("| 1/4 N.C. | 3/4 G | C | D | G |", Key.parse("G"))
+    return Draft(replace(music, melody=notes("D4 G4:3 E4:3 F#4:3 G4:3")), Arrangement())
+
+
+def test_a_repeat_sings_its_pickup_in_the_bar_before_and_stays_linked():
+    twice = edits.duplicated(waltz_with_pickup(), 0).draft
+    assert twice.progression.bar_lines == (0, *range(1, 26, 3))
+    assert sung(twice)[4:7] == [(10, 2, 67), (12, 1, 62), (13, 3, 67)]
+    assert written(typed(twice, 2, "Am")) == "A: N.C., G, Am, D, G; A: G, Am, D, G"
+    assert written(edits.resized(twice, 0, 3).draft) == "A: N.C., G, C; A: G, C"
+    assert sung(edits.removed(twice, 0).draft)[:2] == [(0, 1, 62), (1, 3, 67)]
+
+
+def test_an_intro_before_a_pickup_leaves_no_short_bar():
+    draft, blank = edits.added(waltz_with_pickup(), 0, "Intro", 2)
+    assert (draft.progression.bar_lines, blank) == (tuple(range(0, 19, 3)), {0, 1})
+    assert sung(draft)[:2] == [(5, 1, 62), (6, 3, 67)]
+
+
+def test_the_notes_that_lead_into_a_chorus_wait_for_it_after_a_new_bridge():
+    tune = notes("C4:4 D4:2 - G4:.5 B4:.5 C5:4 A4:4")
+    draft = song("| C | G | F | Am |", "Verse:2 Chorus:2", tune)
+    assert edits.renamed(draft, 0, "Verse").draft.progression.melody == tune
+    bridged = edits.added(draft, 1, "Bridge", 2).draft
+    assert sung(bridged)[1:5] == [(4, 2, 62), (15, 0.5, 67), (15.5, 0.5, 71), (16, 4, 72)]
+    assert [pitch for *_, pitch in sung(edits.transposed(draft, 1, 2).draft)] == [60, 62, 69, 73, 74, 71]

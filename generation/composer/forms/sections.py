@@ -12,7 +12,7 @@ from generation.music.drafts import Draft
 from generation.music.progression import MAX_SECTION_NAME
 from generation.music.prompts import LEVELS
 from generation.music.section_edits import Reshaped
-from generation.music.song_forms import MAX_SECTION_BARS, usual_bars
+from generation.music.song_forms import MAX_SECTION_BARS
 
 
 class SectionEdit(TakeEdit):
@@ -43,10 +43,7 @@ class AddSection(SectionEdit):
     bars = forms.IntegerField(min_value=1, max_value=MAX_SECTION_BARS, required=False)
 
     def reshape(self, **values: Any) -> Reshaped:
-        name, blocks = values["name"], blocks_of(self.draft.progression)
-        namesakes = (len(block.bars) for block in blocks if block.name.casefold() == name.casefold())
-        bars = values["bars"] or next(namesakes, usual_bars(name))
-        return section_edits.added(self.draft, values["place"] + 1, name, bars)
+        return section_edits.added(self.draft, values["place"] + 1, values["name"], values["bars"])
 
 
 class DuplicateSection(SectionEdit):

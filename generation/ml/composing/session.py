@@ -58,7 +58,7 @@ class Session:
         self.model = model or base_model()
         self.rng: Generator = np.random.default_rng(brief.seed)
         self.style = style and style._replace(strength=STRENGTHS[brief.strength])
-        self._original = originals(self.outline.blocks)
+        self._original = originals(self.outline.bars, self.outline.blocks)
         self._written: dict[int, list[Ints]] = {}  # by a passage's first bar, what other takes have had there
 
     def write(self, free: Container[int], count: int = 1) -> list[list[DraftBar]]:
