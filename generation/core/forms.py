@@ -1,11 +1,16 @@
 """Fields and choices that the features share."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
+from unicodedata import normalize
 
 from django import forms
 
 from generation.music.keys import KEYS, Key
+
+# Byte order marks, zero-width spaces and direction overrides. Joiners stay, since scripts and emoji need them.
+_UNSEEN = re.compile(r"[\ufeff\u200b\u2060\u202a-\u202e]")
 
 
 def choices(values: Iterable[str], blank: str = "") -> list[tuple[str, str]]:
@@ -27,4 +32,4 @@ class LineField(forms.CharField):
     """Text that belongs on one line, whatever was pasted."""
 
     def to_python(self, value: Any) -> str:
-        return " ".join((super().to_python(value) or "").split())
+        return " ".join(normalize("NFC", _UNSEEN.sub("", super().to_python(value) or "")).split())

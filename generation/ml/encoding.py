@@ -7,6 +7,7 @@ else the first root), so transposing a piece changes none of its rows. Time coun
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ MAX_LENGTH = 32
 _TENSION_TONES, _FRAME_TONES = (1, 2, 3, 5, 6, 8, 9), (0, 4, 7, 10, 11)
 FIELD_SIZES = {TENSIONS: 2 ** len(_TENSION_TONES), FRAME: 2 ** len(_FRAME_TONES), BASS: 12, LENGTH: MAX_LENGTH}
 PLACE_VALUES = np.cumprod([1, CLASS_COUNT, *FIELD_SIZES.values()])
+_WHOLE_PLACES = list(pairwise(PLACE_VALUES[: LENGTH + 1].tolist()))
 
 _FAMILY_NAMES = tuple(FAMILIES)
 _METERS = (Meter(4, 4), Meter(3, 4), Meter(6, 8), Meter(2, 4), Meter(2, 2), Meter(12, 8), Meter(5, 4))
@@ -199,7 +201,7 @@ def whole_codes(rows: Ints) -> Ints:
 
 
 def decode_whole(code: int, anchor: int) -> Chord:
-    return decode_chord(code % PLACE_VALUES[1 : LENGTH + 1] // PLACE_VALUES[:LENGTH], anchor)
+    return decode_chord([code % above // place for place, above in _WHOLE_PLACES], anchor)
 
 
 def encode(chords: Sequence[Chord], anchor: int, onsets: Sequence[int] | Ints | None = None) -> Ints:

@@ -20,7 +20,8 @@ export function bindTransport(element, player, { spacebar = false } = {}) {
   // early.js has kept any click that came before this.
   const wanted = play.getAttribute("aria-busy") === "true";
   play.dataset.play = "ready";
-  play.addEventListener("click", () => player.toggle());
+  // The second half of a double click would stop what the first began.
+  play.addEventListener("click", ({ detail }) => detail === 2 || player.toggle());
   loop?.addEventListener("click", () => (player.loop = !player.loop));
   player.addEventListener("state", show);
   player.addEventListener("change", show);
