@@ -85,4 +85,5 @@ def migrate(database: str = DEFAULT_DB_ALIAS) -> None:
 
 
 def collect_static() -> None:
-    call_command("collectstatic", verbosity=0, interactive=False)
+    # Otherwise a file is passed over if the last release's copy has a later date.
+    call_command("collectstatic", clear=True, verbosity=0, interactive=False)

@@ -15,8 +15,11 @@ from tests.system.make_release_folder import RELEASES, USERNAME
 def test_a_released_data_folder_opens_whole(release, tmp_path):
     with tarfile.open(release) as archive:
         archive.extractall(tmp_path / "data", filter="data")
+    (tmp_path / "data/static/js").mkdir(parents=True)
+    (tmp_path / "data/static/js/site.js").write_text("// the last release's")
     with LiveSite(tmp_path / "data") as site:
         member = site.sign_in(USERNAME)
+        assert "last release" not in member.get("/static/js/site.js").text
         assert_one_of_each_works(member)
         link = re.search(r"/p/[\w-]+/", member.get("/library/2/share/").text)[0]
         assert "G7b9" in site.visitor().get(link).text
