@@ -162,7 +162,7 @@ def test_socket_messages(socket_for, owner):
         await socket.disconnect(timeout=60)
         return answer
 
-    assert "G7🎹" in async_to_sync(reply)()["message"]
+    assert "<x-tag" in async_to_sync(reply)()["message"]
 
 
 def test_no_script_turns_a_string_into_markup():

@@ -3,6 +3,7 @@
 import json
 import random
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -59,6 +60,16 @@ def fast_precision() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """Recall weights underflow, and arithmetic on denormal floats is many times slower."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
 def _frozen(model: ChordTransformer) -> ChordTransformer:
     weights = {name: torch.tensor(weight) for name, weight in model.weights.items()}
     return ChordTransformer(replace(model.config, dropout=0), weights, torch_operations)
@@ -70,8 +81,6 @@ class Trainer:
     def __init__(self, start: ChordTransformer, schedule: Schedule, teachers: Sequence[ChordTransformer] = ()) -> None:
         if torch.cuda.is_available():
             torch.set_default_device("cuda")
-        # Recall weights underflow, and arithmetic on denormal floats is many times slower.
-        torch.set_flush_denormal(True)
         self.precision = fast_precision()
         self.schedule = schedule
         self.step = 0
@@ -102,12 +111,12 @@ class Trainer:
         for examples in batches(tunes, self.schedule.positions, random.Random(seed)):
             if self.step >= self.schedule.steps:
                 return
-            with torch.autocast(
-                self.weights["tokens"].device.type, enabled=self.precision == torch.bfloat16, dtype=torch.bfloat16
-            ):
-                loss = batch_loss(self.model, examples, self.teachers)
-            (loss / self.schedule.positions).backward()
-            self._update()
+            device = self.weights["tokens"].device.type
+            with _without_denormals():
+                with torch.autocast(device, enabled=self.precision == torch.bfloat16, dtype=torch.bfloat16):
+                    loss = batch_loss(self.model, examples, self.teachers)
+                (loss / self.schedule.positions).backward()
+                self._update()
             yield loss.item() / sum(len(example.rows) for example in examples)
 
     def _update(self) -> None:
