@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks import musician
 from benchmarks.live_site import LiveSite
 from chordsite import data_folder
+from tests.system.songwriting import SONGWRITER, write_songs
 
 RELEASES = Path(__file__).parents[1] / "data" / "releases"
 USERNAME = "member"
@@ -34,6 +35,7 @@ if __name__ == "__main__":
             member = site.sign_up(USERNAME)
             musician.make_one_of_each(member)
             member.post("/library/2/share/", {"title": "Shared"}).raise_for_status()
+            write_songs(site.sign_up(SONGWRITER), member)
             site.wait_until_training_rests()
         site.command("shell", "--command", TIDY).check_returncode()
         with closing(sqlite3.connect(site.data / data_folder.DATABASE)) as database:

@@ -9,6 +9,7 @@ from benchmarks import musician
 from benchmarks.live_site import LiveSite
 from tests.system.belongings import assert_one_of_each_works, import_archive, links
 from tests.system.make_release_folder import RELEASES, USERNAME
+from tests.system.songwriting import SONGWRITER, assert_songs_work
 
 
 @pytest.mark.parametrize("release", sorted(RELEASES.glob("*.tar.xz")), ids=lambda path: path.name)
@@ -24,6 +25,8 @@ def test_a_released_data_folder_opens_whole(release, tmp_path):
         link = re.search(r"/p/[\w-]+/", member.get("/library/2/share/").text)[0]
         assert "G7b9" in site.visitor().get(link).text
         assert musician.compose(member, piece=1, style=musician.id_of(musician.teach(member)))["takes"]
+        if release.name != "0.1.0.tar.xz":
+            assert_songs_work(site.sign_in(SONGWRITER))
     assert "Traceback" not in site.log
 
 
