@@ -22,10 +22,15 @@ USUAL_FORMS = {
     "twelve-bar": "Blues:12",
 }
 _SHORT_ROLES = ("intro", "pre-chorus", "interlude", "outro")
-_BETWEEN = re.compile(r"->|[,;>→|/\n]|\s[-–—]\s|\b(?:and|then|an?(?= \w{3}| \d+[ -]?bar)|the)\b")
+_NO_BRACKETS = str.maketrans("", "", "[]")
+SECTION_WORDS = (
+    "intro|verse|pre[ -]?chorus|post[ -]?chorus|chorus|hook|refrain|bridge|middle[ -](?:8|eight)|solo|interlude|outro"
+    "|coda"
+)
+_BETWEEN = re.compile(r"->|[,;>→|/+&\n]|\s[-–—]\s|\b(?:and|then|an?(?= \w{3}| \d+[ -]?bar)|the)\b")
 _PART = re.compile(
     r"""\s*(?:(?P<before>\d+)[ -]?bars?\ (?:of\ )?)?
-    (?P<name>(?:pre|post)[ -]?chorus|middle[ -]?(?:8|eight)|[^\W\d_][\w'’-]*)
+    (?P<name>(?:pre|post)[ -]?chorus|middle[ -]?(?:8|eight)|(?:guitar|piano|sax|bass|drum)\ solo|[^\W\d_][\w'’-]*)
     (?:\ [1-3](?![\d.]|[ -]?bars?))?  # "Verse 2" is the verse again.
     (?:\ ?[:=(\ ]\ ?(?P<after>\d+)(?:[ -]?bars?)?\)?)?
     (?:\ ?[x×*]\ ?(?P<times>\d+)|\ (?P<twice>twice))?\.?(?=\s|$)""",
@@ -46,7 +51,7 @@ def parse_form(text: str, blues: bool = False) -> tuple[FormPart, ...]:
     """
     if len(text) > MAX_FORM_LENGTH:
         raise MusicError(f"Write the form in at most {MAX_FORM_LENGTH:,} characters.")
-    text = unicodedata.normalize("NFKC", text).lstrip("\ufeff")
+    text = without_list_marks(unicodedata.normalize("NFKC", text).lstrip("\ufeff"))
     usual = re.sub(r"[ _/]+", "-", text.strip().lower()).replace("12", "twelve").removesuffix("-blues")
     if re.fullmatch(r"(?:[a-d]-?){2,}", usual):
         text = " ".join(usual.replace("-", "").upper())
@@ -62,6 +67,16 @@ def parse_form(text: str, blues: bool = False) -> tuple[FormPart, ...]:
         raise MusicError("Name the form's sections, such as “intro:4 verse:8 chorus:8”.")
     check_size(len(parts), sum(part.bars for part in parts))
     return tuple(parts)
+
+
+def without_list_marks(text: str) -> str:
+    """For sections that are pasted from a lyric sheet or a list.
+
+    >>> without_list_marks("1. [Verse] - 16 bars").strip()
+    'Verse:16'
+    """
+    text = re.sub(r"(?m)^[ \t]*(?:\d{1,2}[.)]|[-*•])[ \t]+", "", text.replace("][", " ").translate(_NO_BRACKETS))
+    return re.sub(rf"(?im)((?:{SECTION_WORDS})(?: [1-3])?) [-–—] (\d+) bars?(?=[ \t\r]*(?:$|[,;]))", r"\1:\2", text)
 
 
 def check_size(sections: int, bars: int, most_bars: int = MAX_BARS) -> None:

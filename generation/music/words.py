@@ -10,7 +10,7 @@ from .errors import MusicError, quoted
 from .grooves import GROOVES
 from .keys import MODES, Key
 from .progression import Meter
-from .song_forms import WHOLE_SONG, parse_form
+from .song_forms import SECTION_WORDS, WHOLE_SONG, parse_form, without_list_marks
 from .symbols import plain_signs
 
 MAX_LENGTH = 500
@@ -38,16 +38,12 @@ _NOT = (
     r"|not|no|never|nothing|without|non|avoid|less)(?:[ -](?:too|very|so|that|any|an?|the))?"
 )
 _MODE = "|".join(MODES)
-_SECTION = (
-    "intro|verse|pre[ -]?chorus|post[ -]?chorus|chorus|hook|refrain|bridge|middle[ -](?:8|eight)|solo|interlude|outro"
-    "|coda"
-)
 _PART = (
-    rf"(?:\d+[ -]?bars? (?:of )?)?(?:{_SECTION})(?: [1-3](?![\w/]|[ -]?bars?| takes?))?"
+    rf"(?:\d+[ -]?bars? (?:of )?)?(?:{SECTION_WORDS})(?: [1-3](?![\w/]|[ -]?bars?| takes?))?"
     r"(?: ?[:=] ?\d+(?: bars?)?| \(\d+(?: bars?)?\)| \d+[ -]?bars?| (?:4|8|12|16|24|32)(?![\d/]| ?bpm| takes?))?"
     r"(?: ?[x×] ?\d+| twice)?"
 )
-_THEN = r"(?: ?(?:[,;>→|/]|->) ?| [-–—] | )(?:(?:and|then|an?|the) )*"
+_THEN = r"(?: ?(?:[,;>→|/+&]|->) ?| [-–—] | )(?:(?:and|then|an?|the) )*"
 _SOMEWHAT = r"(?:moderately|slightly|somewhat|mildly|a (?:little )?bit|a little)"
 _VERY = r"(?:very|fairly|quite|really|pretty|rather|more|super|extremely|highly)"
 _ADJECTIVES = {
@@ -142,7 +138,7 @@ def understand(text: str) -> Understanding:
     """
     if len(text) > MAX_LENGTH:
         raise MusicError(f"Describe it in at most {MAX_LENGTH} characters.")
-    rest = " ".join(plain_signs(re.sub("([¼-¾])", r" \1", text)).replace("_", " ").split())
+    rest = " ".join(plain_signs(re.sub("([¼-¾])", r" \1", without_list_marks(text))).replace("_", " ").split())
     found: list[_Found] = []
     result = Understanding()
     for pattern, read, vague in _RULES:
@@ -188,7 +184,7 @@ def _settle_length(result: Understanding) -> None:
 def _form(text: str) -> Settings:
     if text.lower() == "solo":
         return {}
-    named = re.sub(_SECTION, lambda match: match[0].capitalize(), text.lower())
+    named = re.sub(SECTION_WORDS, lambda match: match[0].capitalize(), text.lower())
     parse_form(named)
     return {"form": named}
 
@@ -223,11 +219,11 @@ def _choice_words(name: str, choices: Iterable[str]) -> Iterator[tuple[str, Sett
 def _rules() -> Iterator[_Rule]:
     """Longer phrases come before the words in them, since each match uses its words up."""
     yield _rule(r"(\d+ ?/ ?\d+)", lambda match: {"meter": str(Meter.parse(match[1]))})
-    yield _rule(rf"{_NOT} (?:{_SECTION})", {})
-    yield _rule(rf"songs? with an? (?:{_SECTION})(?!{_THEN}{_PART})", {"form": WHOLE_SONG})
+    yield _rule(rf"{_NOT} (?:{SECTION_WORDS})", {})
+    yield _rule(rf"songs? with an? (?:{SECTION_WORDS})(?!{_THEN}{_PART})", {"form": WHOLE_SONG})
     yield _rule(r"verse[-/]chorus(?:[-/]bridge)?(?![-/])", lambda match: {"form": match[0].lower().replace("/", "-")})
     yield _rule(
-        rf"(?:{_SECTION})(?:-(?:{_SECTION}))+",
+        rf"(?:{SECTION_WORDS})(?:-(?:{SECTION_WORDS}))+",
         lambda match: _form(re.sub("(?i)(?<!pre)(?<!post)(?<!middle)-", " ", match[0])),
     )
     yield _rule(rf"{_PART}(?:{_THEN}{_PART})*", lambda match: _form(match[0]))

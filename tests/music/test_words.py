@@ -2,6 +2,7 @@ import pytest
 
 from generation.music.briefs import Brief
 from generation.music.errors import MusicError
+from generation.music.song_forms import parse_form, write_form
 from generation.music.words import understand
 
 EXAMPLE = {"measures": 8, "energy": "high", "complexity": "high", "tonic": "D", "mode": "major"}
@@ -101,3 +102,24 @@ def test_what_cannot_be_used_is_shown_back():
 def test_a_long_text_is_refused():
     with pytest.raises(MusicError, match="at most 500"):
         understand("8 bars " * 100)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[Intro] [Verse 1: 16] [Chorus]",
+        "[Intro][Verse:16][Chorus]",
+        "1. Intro\r\n2. Verse 1 - 16 bars\r\n3. Chorus",
+        "- intro\n- verse (16 bars)\n- chorus",
+        "intro + verse:16 & chorus",
+    ],
+)
+def test_sections_pasted_from_a_lyric_sheet_or_a_list_are_one_form_in_either_box(text):
+    read = understand(text)
+    assert (read.problems, read.ignored) == ([], [])
+    for form in (text, read.settings["form"]):
+        assert write_form(parse_form(form)).lower() == "intro:4 verse:16 chorus:8"
+
+
+def test_a_guitar_solo_is_one_section():
+    assert write_form(parse_form("chorus, guitar solo:4")) == "chorus:8 guitar-solo:4"
