@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.backends.base import SessionBase
+from django.db import transaction
 from django.http import Http404
 from msgspec import Struct
 
@@ -108,12 +109,16 @@ def keep(session: SessionBase, take: Take) -> None:
 
 
 def adopt(member: User, session: SessionBase) -> Composition | None:
-    """What was tried before signing in, as a composition of the member's own."""
+    """What was tried before signing in, as a composition of the member's own. Its edits can still be undone."""
     if not (tried := takes(session)):
         return None
     asked = tried[0].composition
     style = access.usable_styles(member, session).filter(pk=asked.style_id or 0).first()
-    drafts = [take.draft for take in tried]
-    composition = services.create(member, asked.brief, drafts, words=asked.words, style_id=style.pk if style else None)
+    style_id, unedited = style.pk if style else None, min(take.revision for take in tried)
+    with transaction.atomic():
+        composition = services.create(member, asked.brief, [], words=asked.words, style_id=style_id)
+        for take in tried:
+            take.owner, take.composition, take.revision = member, composition, take.revision - unedited
+            take.save()
     del session[_SESSION_KEY]
     return composition

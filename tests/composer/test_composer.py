@@ -351,3 +351,15 @@ def test_a_visitor_cannot_have_more_than_twelve_gaps_written_at_once(db):
     assert "at most 12 gaps" in regenerate(visitor, take).json()["error"]
     take = lock(0)
     assert regenerate(visitor, take).json()["revision"] == take["revision"] + 1
+
+
+def test_signing_in_opens_the_take_that_the_visitor_was_editing_with_its_undo(bob):
+    visitor = Client()
+    second = visitor.post(reverse("composer_try"), {"seed": 1}).json()["state"]["takes"][1]["url"]
+    before = visitor.get(second).json()
+    edited = visitor.post(f"{second}edit/", {"action": "transpose", "semitones": 2, "revision": before["revision"]})
+    visitor.force_login(bob)
+    take = visitor.get(reverse("composer"), follow=True).context["state"]["take"]
+    assert bars(take) == bars(edited.json())
+    undone = visitor.post(f"{take['url']}edit/", {"action": "undo", "revision": take["revision"]})
+    assert bars(undone.json()) == bars(before)
