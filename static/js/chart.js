@@ -42,6 +42,7 @@ export class Chart {
     const focused = this.#cells.find(({ node }) => node === document.activeElement)?.cell.index;
     const lengths = score.bars.map((bar) => bar.end - bar.start).sort((a, b) => a - b);
     const usualBar = lengths[lengths.length >> 1];
+    const opensWithPickup = score.bars.length > 2 && score.bars[0].end - score.bars[0].start < 0.8 * usualBar;
     this.score = score;
     this.#cells = [];
     this.#current = null;
@@ -58,7 +59,7 @@ export class Chart {
     for (const { start, key } of score.keys ?? []) {
       bars[barAt(score, start)]?.append(el("span", { class: "key-change", title: "The key changes here" }, withAccidentals(key)));
     }
-    this.element.replaceChildren(...this.#withSections(bars));
+    this.element.replaceChildren(...this.#withSections(bars, opensWithPickup));
     this.element.classList.toggle("modulating", Boolean(score.keys?.length));
     this.element.classList.toggle("crowded", score.bars.some((bar) => bar.cells.length > 1));
     this.setMarks(this.#marks);
@@ -107,8 +108,8 @@ export class Chart {
     entry?.node.style.setProperty("--played", (seconds - entry.cell.start) / (entry.cell.end - entry.cell.start));
   }
 
-  /** The bars, with a heading before each section. A section starts a new line, and so do any bars after its end. */
-  #withSections(bars) {
+  /** The bars, with a heading before each section. A section starts a new line, and so do any bars after its end or after a pickup. */
+  #withSections(bars, opensWithPickup) {
     const headings = new Map();
     for (const [place, section] of (this.score.sections ?? []).entries()) {
       const node = el(
@@ -121,8 +122,9 @@ export class Chart {
     }
     let column = 0;
     return bars.flatMap((bar, number) => {
-      if (headings.has(number)) column = 0;
-      bar.classList.toggle("opens-section", headings.has(number));
+      const opensLine = headings.has(number) || (opensWithPickup && number === 1);
+      if (opensLine) column = 0;
+      bar.classList.toggle("opens-section", opensLine);
       bar.classList.toggle("closes-section", headings.has(number + 1));
       bar.classList.toggle("numbered", column++ % 4 === 0 && number > 0);
       return [headings.get(number), bar].filter(Boolean);

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.harmony.tunes import TWINKLE, notes
+from tests.harmony.tunes import AMAZING_GRACE, TWINKLE, notes
 from tests.midi_files import meta, midi, note
 
 
@@ -56,3 +56,20 @@ def test_a_songwriter_harmonises_a_tune_mends_a_clash_and_tries_a_move(member_pa
     for side in ("before", "after"):
         page.locator(f"[data-side={side}]").click()
         expect(page.locator("#compare [aria-pressed=true][data-side]")).to_have_attribute("data-side", side)
+
+
+def test_a_waltz_with_a_pickup_and_a_long_name_is_laid_out_whole_and_leads_back_to_harmonise(member_page):
+    page = member_page
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto("/library/")
+    tune = midi([event for each in notes(AMAZING_GRACE) for event in note(each.start, each.beats, each.pitch)])
+    name = "Amazing Grace, the slow version for Sunday.mid"
+    page.set_input_files("[name=files]", {"name": name, "mimeType": "audio/midi", "buffer": tune})
+    page.locator("a[href^='/harmony/pieces/']").first.click()
+    page.get_by_role("button", name="Write takes").click()
+    expect(page.locator("#marking")).to_have_text("17 bars of 3/4")
+    assert page.get_by_label("Title").evaluate("title => title.scrollWidth <= title.clientWidth + 1")
+    pickup, first = (page.locator("#chart .bar").nth(bar).bounding_box() for bar in (0, 1))
+    assert first["x"] == pickup["x"] and first["y"] > pickup["y"]
+    page.get_by_role("link", name="Write more takes under this melody").click()
+    expect(page.get_by_role("button", name="Write takes")).to_be_visible()
