@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
 from ..operations import Floats
 from ..training import torch_operations
+from ..training.checkpoints import resumed, save_checkpoint
 from ..training.muon import muon_step
 from .examples import CHANGE, CLASS, KEY, PLACE, SUNG, UNKNOWN, MelodyWindows
 from .kinds import INTO_KINDS
@@ -62,11 +62,8 @@ def train(windows: MelodyWindows, steps: int, checkpoint: Path, seed: int, half:
     """Goes on from `checkpoint` if that exists. `half` uses bfloat16, which is quicker only where the CPU has it."""
     torch.manual_seed(seed)
     precision = torch.bfloat16 if half else torch.float32
-    weights = load_file(checkpoint) if checkpoint.exists() else _initial_weights()
-    done = int(weights.pop("steps", 0))
+    weights, done = resumed(checkpoint, _initial_weights)
     momenta = {name: torch.zeros_like(weight) for name, weight in weights.items() if name[0].isdigit()}
-    for weight in weights.values():
-        weight.requires_grad_()
     adam = torch.optim.AdamW([w for name, w in weights.items() if name not in momenta], weight_decay=_DECAY / 3)
     rng = np.random.default_rng([seed, done])
     dropout, recent = _dropout(rng, precision), 0.0
@@ -87,7 +84,5 @@ def train(windows: MelodyWindows, steps: int, checkpoint: Path, seed: int, half:
         recent += (loss.item() - recent) / min(step - done + 1, 100)
         progress.set_postfix(loss=f"{recent:.3f}", refresh=False)
         if (step + 1) % _CHECKPOINT_EVERY == 0:
-            partial = checkpoint.with_suffix(".partial")
-            save_file({**weights, "steps": torch.tensor(step + 1)}, partial)
-            partial.replace(checkpoint)
+            save_checkpoint(checkpoint, weights, step + 1)
     return {name: weight.detach().numpy() for name, weight in weights.items()}
