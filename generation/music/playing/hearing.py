@@ -30,8 +30,8 @@ _REMEMBERED = 6
 _COLOURED = 2.6  # A root and tensions in one hand.
 _LINKED = 1.8  # Rootless voicings are learned as a set, for ii-V-I, which gives a player away early.
 _TRIAD = 3.0  # Three notes that make a triad seldom stand for more.
-# Notes such as F A B E make no ordinary chord on any root among them, so anyone may mean them as rootless.
-_UNMISTAKABLE, _ORDINARY = 2.5, 3.0
+# Notes such as F A B E make no ordinary chord on any root among them, so anyone may mean them as a dominant.
+_UNMISTAKABLE, _ORDINARY, _TEXTBOOK = 2.5, 3.0, 1.0
 # Even a player of rootless voicings plays these with their roots.
 _MAY_LOSE_ROOT = frozenset({"min7", "7", "maj7", "maj6", "min6", "minmaj7"})
 
@@ -72,9 +72,13 @@ def _options(pitch_classes: frozenset[int], bass: int, low: bool) -> list[_Optio
         cost += _COLOURED * coloured + _TRIAD * (triad and reading.rootless)
         options.append(_Option(cost, reading, sound_of(chord), telling))
     options = [option for option in options if option.cost <= options[0].cost + WORTH_OFFERING]
-    if not low and len(pitch_classes) > 3 and all(each.reading.rootless or each.cost > _ORDINARY for each in options):
-        options = [each._replace(cost=each.cost - _UNMISTAKABLE * each.reading.rootless) for each in options]
+    if not low and len(pitch_classes) == 4 and all(each.reading.rootless or each.cost > _ORDINARY for each in options):
+        options = [each._replace(cost=each.cost - _UNMISTAKABLE * _is_textbook_dominant(each)) for each in options]
     return options
+
+
+def _is_textbook_dominant(option: _Option) -> bool:
+    return option.reading.rootless and option.reading.chord.family == "7" and option.cost < _TEXTBOOK
 
 
 def _leaned(lean: float, rootless: bool) -> float:
