@@ -26,7 +26,7 @@ _PLAINNESS = {"maj": 1, "min": 1, "7": 0, "maj7": 0, "min7": 0}
 _IN_A_BAND = np.array([*[_PLAINNESS.get(family, -1) for family in FAMILIES] * 12, 0], np.float32)
 
 
-class Segment(NamedTuple):
+class ChordRun(NamedTuple):
     """Frames from `start` up to `end`."""
 
     start: int
@@ -76,7 +76,7 @@ def _starts(*paths: NDArray[np.int64]) -> list[int]:
 
 def decode_chords(
     logits: Logits, features: Floats, grid: Grid, *, rests: bool = True, band: bool = False
-) -> list[Segment]:
+) -> list[ChordRun]:
     """With `rests` off, a chord is named wherever there are notes."""
     odds = log_softmax(logits.chord + band * _IN_A_BAND)
     if not rests:
@@ -92,12 +92,12 @@ def decode_chords(
     starts = _starts(classes, np.where(classes == NO_CHORD, 0, basses))
     confidence = np.add.reduceat(np.exp(odds[frames, classes]), starts) / np.diff(starts, append=grid.frames)
     namer = Namer(features)
-    runs: list[Segment] = []
+    runs: list[ChordRun] = []
     for start, end, sure in zip(starts, [*starts[1:], grid.frames], confidence.tolist(), strict=True):
         root, family = divmod(int(classes[start]), len(FAMILIES))
         if classes[start] == NO_CHORD:
-            runs.append(Segment(start, end, None, sure))
+            runs.append(ChordRun(start, end, None, sure))
         else:
             parts = namer.name(start, end, root, _FAMILY_NAMES[family], int(basses[start]))
-            runs += [Segment(*part, sure) for part in parts]
+            runs += [ChordRun(*part, sure) for part in parts]
     return runs

@@ -17,7 +17,7 @@ from generation.music.progression import Progression
 Played = Iterator[tuple[float, float, int]]  # start and length in beats, pitch
 
 
-class Harmony(NamedTuple):
+class HeldChord(NamedTuple):
     start: float
     end: float
     chord: Chord
@@ -44,7 +44,7 @@ class _Player:
         self.open_strings = self.pentatonic[:3]
         self.harmonies = list(self._harmonies(progression))
 
-    def _harmonies(self, progression: Progression) -> Iterator[Harmony]:
+    def _harmonies(self, progression: Progression) -> Iterator[HeldChord]:
         for index, (chord, beats) in enumerate(progression.spans):
             start = progression.starts[index]
             if chord:
@@ -54,14 +54,14 @@ class _Player:
                 foreign = {note.letter for note in chord.notes if note.pitch_class not in scale}
                 scale -= {note.pitch_class for note in key.scale if note.letter in foreign} if key else set()
                 following = next((span.chord for span in progression.spans[index + 1 : index + 2] if span.chord), chord)
-                yield Harmony(start, start + beats, chord, scale | chord.pitch_classes, following)
+                yield HeldChord(start, start + beats, chord, scale | chord.pitch_classes, following)
 
-    def rhythm(self, step: float, density: float, *, on_change: float = 1.0) -> Callable[[Harmony], list[float]]:
+    def rhythm(self, step: float, density: float, *, on_change: float = 1.0) -> Callable[[HeldChord], list[float]]:
         """A pattern that repeats each bar. Gives a harmony's attacks, and last its end."""
         places = [n * step for n in range(round(self.bar / step))]
         hits = {place for place in places if self.rng.random() < density * (1.3 if place % self.pulse == 0 else 0.9)}
 
-        def attacks(harmony: Harmony) -> list[float]:
+        def attacks(harmony: HeldChord) -> list[float]:
             times = np.arange(harmony.start, harmony.end - 0.01, step).tolist()
             found = [time for time in times if (time - self.pickup) % self.bar in hits]
             if not found or (found[0] > harmony.start and self.rng.random() < on_change):

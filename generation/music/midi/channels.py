@@ -35,7 +35,7 @@ class Strike:
 
 
 @dataclass
-class Part:
+class ChannelPart:
     """The notes of one channel in one track."""
 
     track: int
@@ -91,7 +91,7 @@ class _Synthesiser:
     def __init__(self, tracks: list[TrackEvents]) -> None:
         self.ports = [next((m.port for _, m in track.metas if m.type == "midi_port"), 0) for track in tracks]
         self.channels = {(port, n): _Channel(drums=n == 9, tenth=n == 9) for port in set(self.ports) for n in range(16)}
-        self.parts: dict[tuple[int, int, bool], Part] = {}
+        self.parts: dict[tuple[int, int, bool], ChannelPart] = {}
         self.tuning = 0
         self.roland = self.yamaha = False
 
@@ -102,7 +102,7 @@ class _Synthesiser:
             drums = channel.drums or channel.program >= _FIRST_UNPITCHED_PROGRAM
             part = self.parts.get((track, number, drums))
             if part is None:
-                part = self.parts[track, number, drums] = Part(track, number, drums, channel.program)
+                part = self.parts[track, number, drums] = ChannelPart(track, number, drums, channel.program)
             pitch = first if drums else min(max(first + channel.tuning + self.tuning, 0), 127)
             strike = Strike(tick, pitch, second)
             part.strikes.append(strike)
@@ -160,7 +160,7 @@ class _Synthesiser:
         elif _XG_ON.match(data):
             self.roland, self.yamaha = False, True
 
-    def pedal_of(self, part: Part) -> list[tuple[int, bool]]:
+    def pedal_of(self, part: ChannelPart) -> list[tuple[int, bool]]:
         """A part's own pedal; failing that its channel's, as when each hand has a track and only one has the pedal."""
         pedals = self.channels[self.ports[part.track], part.channel].pedals
         for track in (part.track, *pedals):
@@ -170,7 +170,7 @@ class _Synthesiser:
         return []
 
 
-def play(tracks: list[TrackEvents], beat: float) -> list[Part]:
+def play(tracks: list[TrackEvents], beat: float) -> list[ChannelPart]:
     """The notes that the tracks sound together. `beat` is the length of a quarter note in ticks."""
     synthesiser = _Synthesiser(tracks)
     events = [(tick, n, _SYSEX, i, 0) for n, track in enumerate(tracks) for i, (tick, _) in enumerate(track.sysex)]
@@ -193,7 +193,7 @@ def play(tracks: list[TrackEvents], beat: float) -> list[Part]:
     return parts
 
 
-def _end_unreleased(part: Part, track_end: int, beat: float) -> None:
+def _end_unreleased(part: ChannelPart, track_end: int, beat: float) -> None:
     """A note that is never released lasts until its part moves on, or else until the track ends."""
     starts = [strike.start for strike in part.strikes]
     for strike in part.strikes:
@@ -205,7 +205,7 @@ def _end_unreleased(part: Part, track_end: int, beat: float) -> None:
             strike.end = min(end, round(strike.start + _LONGEST_UNRELEASED * beat))
 
 
-def _drop_silent(part: Part, beat: float) -> None:
+def _drop_silent(part: ChannelPart, beat: float) -> None:
     """Notes of no length are slips, unless the part is made of them, as drum and trigger parts are."""
     sounding = [strike for strike in part.strikes if strike.end > strike.start]
     if not part.drums and 2 * len(sounding) > len(part.strikes):
@@ -216,7 +216,7 @@ def _drop_silent(part: Part, beat: float) -> None:
             strike.end += max(1, round(beat / 4))
 
 
-def _apply_pedal(part: Part, pedal: list[tuple[int, bool]], beat: float) -> None:
+def _apply_pedal(part: ChannelPart, pedal: list[tuple[int, bool]], beat: float) -> None:
     ticks = [tick for tick, _ in pedal]
     lifts = [tick for tick, down in pedal if not down]
     last_key_up = max(strike.end for strike in part.strikes)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from generation.music.errors import MusicError
-from generation.music.midi.channels import Part, play
+from generation.music.midi.channels import ChannelPart, play
 from generation.music.midi.clock import Clock
 from generation.music.midi.events import FileEvents, TrackEvents, read_events
 from generation.music.progression import Meter
@@ -143,7 +143,7 @@ def _names_drums(title: str) -> bool:
     return bool(named) and not _PITCHED_WORD.search(name)
 
 
-def _describe(parts: list[Part], events: FileEvents) -> tuple[Track, ...]:
+def _describe(parts: list[ChannelPart], events: FileEvents) -> tuple[Track, ...]:
     titles = [next((_text(m.name) for _, m in track.metas if m.type == "track_name"), "") for track in events.tracks]
     parts_in_track = Counter(part.track for part in parts)
     # A DAW writes every track on channel 1, so that only its name tells a drum track.
