@@ -66,7 +66,9 @@ def test_drums_off_channel_ten_carry_no_harmony(setup):
     ("names", "drums"),
     [
         ("Drum Rack,808 Core Kit,Clap,3-Kit-Core 909,OpenHat_02,Bass Drum,Inst 1: SoCal Drummer,Floor Tom", True),
+        ("SUBDRUMS,SUB DR,DR", True),
         ("Steel Drums,808,808 Bass,Kick Bass,Kitchen Piano,Tom's tune,Ride of the Valkyries,That,Perc Organ", False),
+        ("Dr Feelgood,Conundrum", False),
     ],
 )
 def test_drum_tracks_are_known_by_the_names_that_daws_give_them(names, drums):

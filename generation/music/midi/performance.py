@@ -23,11 +23,11 @@ Notes = NDArray[np.void]
 
 _DEFAULT_BEAT_SECONDS = 0.5
 _DRUM_WORD = re.compile(
-    r"drum(?:s|mer|kit|set|loop|rack|machine)?|drms?|kits?|kicks?|snares?|(?:hi|high|open|closed)?hats?|hh|claps?"
+    r"(?:sub|syn|synth|main|e)?drum(?:s|mer|kit|set|loop|rack|machine)?|drms?|kits?|kicks?|snares?|(?:hi|high|open|closed)?hats?|hh|claps?"
     r"|handclaps?|snaps?|toms|cymbals?|crash|rim(?:shot)?|shakers?|tamb(?:ourine)?|cowbell|congas?|bongos?|cajon"
     r"|maracas|claves|perc(?:s|ussions?)?|breakbeat|beatbox|ezdrummer|fpc|707|909|schlagzeug|batterie|bater[ií]a|ドラム"
 )
-_DRUM_ALONE = re.compile(r"(?:(?:hi|high|mid|low|floor|rack) )?(?:tom|ride|beats?|bd|sd|impulse|battery)")
+_DRUM_ALONE = re.compile(r"(?:(?:hi|high|mid|low|floor|rack) )?(?:tom|ride|beats?|(?:sub )?dr|bd|sd|impulse|battery)")
 # "Steel Drums" and "Kick Bass" have pitches, but a "Bass Drum" has none.
 _PITCHED_WORD = re.compile(
     r"\b(?:bass(?! drum)|steel|hang|tongue|piano|keys|organ|guitar|gtr|lead|pad|chords?|melod\w+|vocals?|strings?"
