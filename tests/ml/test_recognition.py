@@ -6,6 +6,10 @@ import mir_eval
 import numpy as np
 import pytest
 
+from generation.ml.recognition.decoding import chord_class, decode_chords
+from generation.ml.recognition.features import frame_features
+from generation.ml.recognition.grid import opening_grid
+from generation.ml.recognition.network import listen, load_weights
 from generation.ml.recognition.recogniser import recognise
 from generation.music.analysis import DOUBTFUL, Analysis
 from generation.music.arrangement import Arrangement
@@ -211,3 +215,16 @@ def test_mutated_files_are_read_soundly_or_refused_with_a_message(seed):
             assert 0 <= chord["start"] <= chord["end"]
             mir_eval.chord.encode(chord["harte"])
     assert read > 10
+
+
+def test_a_band_names_a_chord_from_its_bass_where_a_piano_may_keep_the_inversion():
+    performance = read_midi(midi(blocks("G6")))
+    grid = opening_grid(performance)
+    features = frame_features(performance.notes, grid.clock.to_seconds(grid.edges), NO_MELODY)
+    logits = listen(load_weights(), features)
+    logits.chord[:] = -20
+    logits.chord[:, [chord_class(parse_symbol(symbol)) for symbol in ("Em7", "G6")]] = 1, 0
+    logits.bass[:] = 0
+    logits.bass[:, 4, 3] = logits.bass[:, 7, 0] = 20
+    named = [[run.chord for run in decode_chords(logits, features, grid, band=band)] for band in (False, True)]
+    assert named == [[parse_symbol("Em7/G")], [parse_symbol("G6")]]

@@ -24,6 +24,8 @@ _BASS_CHANGE_COST = 1.5
 # A band's parts add colours that its chart does not write, so a plain chord gains and an unusual one loses.
 _PLAINNESS = {"maj": 1, "min": 1, "7": 0, "maj7": 0, "min7": 0}
 _IN_A_BAND = np.array([*[_PLAINNESS.get(family, -1) for family in FAMILIES] * 12, 0], np.float32)
+# A chart also names a chord from its bass where it can: C6 rather than Am7/C.
+_INVERSION_COST = np.array([3 if family == "min7" else 1 for family in FAMILIES], np.float32)
 
 
 class ChordRun(NamedTuple):
@@ -74,11 +76,18 @@ def _starts(*paths: NDArray[np.int64]) -> list[int]:
     return np.flatnonzero(np.any(np.diff(paths, prepend=-1), axis=0)).tolist()
 
 
+def _as_charted(logits: Logits) -> Floats:
+    inverted = 1 - np.exp(log_softmax(logits.bass)[:, :, :1])
+    scores: Floats = logits.chord + _IN_A_BAND
+    scores[:, :NO_CHORD] -= (inverted * _INVERSION_COST).reshape(len(scores), -1)
+    return scores
+
+
 def decode_chords(
     logits: Logits, features: Floats, grid: Grid, *, rests: bool = True, band: bool = False
 ) -> list[ChordRun]:
     """With `rests` off, a chord is named wherever there are notes."""
-    odds = log_softmax(logits.chord + band * _IN_A_BAND)
+    odds = log_softmax(_as_charted(logits) if band else logits.chord)
     if not rests:
         odds[features[:, :, SOUNDING].any(axis=1), NO_CHORD] = -100
     place = grid.beats_into_bar()
