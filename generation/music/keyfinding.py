@@ -40,6 +40,7 @@ _HOMES = (("major", "major 7"), ("minor",))  # the kinds of a major and of a min
 _OPENS, _CLOSES, _CADENCE = 0.55, 0.25, 0.5  # what the tonic chord first, last and after its dominant adds
 
 # The same for a tune's notes: by the root of their share of its time, as its last note, and as its first.
+# `train_recogniser --tables` fits it.
 _TUNE_FIT = np.array([
     [(7.3, -1.7, 1.5, -2.0,  7.9, -1.1, -6.2,  6.1,  0.5,  2.2, -6.4,  0.4),
      (1.0,  0.0, 0.1, -0.2,  0.1, -0.1,  0.0, -0.3, -0.2, -0.1, -0.2,  0.0),
@@ -105,13 +106,17 @@ def find_tune_key(melody: Sequence[MelodyNote]) -> Key:
 def tune_key_scores(melody: Sequence[MelodyNote]) -> KeyScores:
     if not melody:
         return np.zeros(len(KEYS))
+    return np.einsum("mfs,tfs->mt", _TUNE_FIT, tune_evidence(melody)).ravel()
+
+
+def tune_evidence(melody: Sequence[MelodyNote]) -> NDArray[np.float64]:
+    """For each tonic, the three rows that _TUNE_FIT weighs."""
     classes = [note.pitch % 12 for note in melody]
     lengths = np.minimum(np.diff([note.start for note in melody], append=melody[-1].end), _LONGEST_COUNTED)
     heard = np.array(
         [np.sqrt(np.bincount(classes, lengths, 12) / lengths.sum()), *np.eye(12)[[classes[-1], classes[0]]]]
     )
-    from_each_tonic = heard[:, (np.arange(12)[:, None] + np.arange(12)) % 12]
-    return np.einsum("mfs,fts->mt", _TUNE_FIT, from_each_tonic).ravel()
+    return heard[:, (np.arange(12)[:, None] + np.arange(12)) % 12].swapaxes(0, 1)
 
 
 def _sound(chord: Chord) -> _Sound:

@@ -11,14 +11,14 @@ from generation.music.progression import Progression
 Array = NDArray[np.float64]
 
 FEWEST_BARS, MOST_BARS = 16, 600
-_LONGEST = 16  # bars of one section
+LONGEST = 16  # bars of one section
 _STEPS = 8  # at which a bar is sampled
 _CHORD_SHARE = 0.5  # of two bars' likeness; the rest is the tune's
 _PAIR = 9  # bars
 _UNSUNG = ("Intro", "Interlude")
 _SAME = 0.6  # the likeness from which two sections get one letter
 
-# What each piece of evidence adds to a section's score, fitted on songs whose sections people marked.
+# What each piece of evidence adds to a section's score. `train_recogniser --tables` fits these.
 _AT_A_START = np.array([0.4, 0.4, 1.9, 0.8, 1.3, 0.2, 0.1, -0.2, 0.0, -0.9, -0.3, 0.6, 0.4])
 _WITHIN = np.array([-0.8, 1.6, 0.2, -1.8])
 _BY_LENGTH = np.array([0.0, -9.0, -2.7, -2.1, -1.1, -1.1, -0.7, -0.3, 0.8, 0.9, 1.2, 1.4, 2.0, 2.3, 2.7, 3.0, 3.8])
@@ -31,9 +31,9 @@ def find_sections(progression: Progression, texture: Array) -> list[tuple[float,
     """
     if not FEWEST_BARS <= len(texture) <= MOST_BARS:
         return []
-    likeness, sung = _likeness(progression)
-    starts, within = _evidence(likeness, sung, texture)
-    edges = _best_edges((starts @ _AT_A_START)[:, None] + within @ _WITHIN + _BY_LENGTH)
+    likeness, sung = bar_likeness(progression)
+    starts, within = section_evidence(likeness, sung, texture)
+    edges = best_edges((starts @ _AT_A_START)[:, None] + within @ _WITHIN + _BY_LENGTH)
     names = _names(list(pairwise(edges)), likeness, sung)
     sections: list[tuple[int, str]] = []
     for (start, end), name in zip(pairwise(edges), names, strict=True):
@@ -47,7 +47,7 @@ def find_sections(progression: Progression, texture: Array) -> list[tuple[float,
     return [(progression.bar_lines[bar], name) for bar, name in sections]
 
 
-def _likeness(progression: Progression) -> tuple[Array, Array]:
+def bar_likeness(progression: Progression) -> tuple[Array, Array]:
     """How alike each two bars are, each in its own key, and at which of each bar's steps the tune has a new note."""
     lines = np.array(progression.bar_lines)
     times = lines[:-1, None] + np.diff(lines)[:, None] * (np.arange(_STEPS) + 0.6) / _STEPS
@@ -71,19 +71,19 @@ def _likeness(progression: Progression) -> tuple[Array, Array]:
     return share * harmony + (1 - share) * tune, sung.astype(float)
 
 
-def _evidence(likeness: Array, sung: Array, texture: Array) -> tuple[Array, Array]:
+def section_evidence(likeness: Array, sung: Array, texture: Array) -> tuple[Array, Array]:
     """For a section that starts on each bar; and for one of each length from there."""
     count = len(likeness)
     bars = np.arange(count)
-    totals = np.zeros((count + 2 * _LONGEST + 1,) * 2)  # along the diagonals
-    padded = np.pad(likeness, _LONGEST)
+    totals = np.zeros((count + 2 * LONGEST + 1,) * 2)  # along the diagonals
+    padded = np.pad(likeness, LONGEST)
     for row in range(len(padded)):
         totals[row + 1, 1:] = totals[row, :-1] + padded[row]
     apart = np.abs(bars[:, None] - bars)
 
     def alike(offset: int, length: int) -> Array:
         """For each two bars, the mean likeness of the `length` bars that start `offset` after them."""
-        early, late = (slice(_LONGEST + at, _LONGEST + at + count) for at in (offset, offset + length))
+        early, late = (slice(LONGEST + at, LONGEST + at + count) for at in (offset, offset + length))
         return (totals[late, late] - totals[early, early]) / length
 
     def shifted(values: Array, by: int) -> Array:
@@ -102,9 +102,9 @@ def _evidence(likeness: Array, sung: Array, texture: Array) -> tuple[Array, Arra
         change(busy, 2),
         *(shifted(sung[:, half].mean(axis=1), by) for by in (-1, 0) for half in (slice(0, 5), slice(5, None))),
     ]
-    within = np.zeros((count, _LONGEST + 1, 4))
-    heard = np.r_[0, np.cumsum(np.pad(busy, (0, _LONGEST)))]
-    for length in range(1, _LONGEST + 1):
+    within = np.zeros((count, LONGEST + 1, 4))
+    heard = np.r_[0, np.cumsum(np.pad(busy, (0, LONGEST)))]
+    for length in range(1, LONGEST + 1):
         again = (alike(0, length) * (apart >= length)).max(axis=1)
         half = alike(0, max(length // 2, 1))[bars, np.minimum(bars + length // 2, count - 1)] * (length >= 8)
         share = (heard[bars + length] - heard[bars]) / length
@@ -116,12 +116,12 @@ def _evidence(likeness: Array, sung: Array, texture: Array) -> tuple[Array, Arra
     return (starts_here + shared) / 2, within
 
 
-def _best_edges(scores: Array) -> list[int]:
+def best_edges(scores: Array) -> list[int]:
     """`scores[bar, length]` is for a section. Gives the bars on which the best run of them starts, and the end."""
     count = len(scores)
     best, previous = np.zeros(count + 1), [0] * (count + 1)
     for end in range(1, count + 1):
-        starts = np.arange(max(end - _LONGEST, 0), end)
+        starts = np.arange(max(end - LONGEST, 0), end)
         options = best[starts] + scores[starts, end - starts]
         best[end], previous[end] = options.max(), int(starts[options.argmax()])
     edges = [count]

@@ -1,1 +1,1 @@
-"""Finding the key, bars and chords of a performance. Only `training` needs torch."""
+"""Finding the key, bars and chords of a performance. Only training and fitting need torch."""

@@ -20,8 +20,8 @@ _TONICS, _MINOR = np.array([(key.tonic.pitch_class, key.minor) for key in KEYS])
 
 # In log-odds. The network leans to major, so each frame has a bonus for minor.
 _KEY_CHANGE_COST, _FOREIGN_NOTE_COST, _MINOR_KEY_BONUS = 90.0, 1.5, 0.3
-# What each kind of evidence counts for in naming a key.
-_NETWORK, _CHORDS, _LAST_BASS, _LAST_NOTE, _MINOR_KEY = 1.15, 0.3, 0.2, 0.7, 0.5
+# What each kind of evidence counts for in naming a key. `train_recogniser --tables` fits it.
+_EVIDENCE = np.array([1.15, 0.3, 0.2, 0.7, 0.5])
 
 
 def with_keys(progression: Progression, logits: Logits, features: Floats, grid: Grid, first: int) -> Progression:
@@ -30,7 +30,7 @@ def with_keys(progression: Progression, logits: Logits, features: Floats, grid: 
         return replace(progression, key=key)
     if len(progression.chords) <= _FEW_CHORDS:
         return replace(progression, key=find_key(progression.chords, _lengths(progression)))
-    heard = np.add.reduceat(log_softmax(logits.key)[:, _NETWORK_ORDER], grid.bars)
+    heard = np.add.reduceat(heard_keys(logits), grid.bars)
     foreign = np.add.reduceat(features[:, :, SOUNDING] @ _OUT_OF_KEY, grid.bars)
     lines = grid.edges[[*grid.bars, grid.frames]] - grid.edges[first]
     frames = np.diff(grid.bars, append=grid.frames)
@@ -43,16 +43,28 @@ def with_keys(progression: Progression, logits: Logits, features: Floats, grid: 
         passage = progression.between(max(lines[start], 0), lines[end])
         # A song that moves up for its last chorus ends on the same degree as it would have at home.
         shift = 7 * (KEYS[path[-1]].sharps - KEYS[path[start]].sharps)
-        scores = _NETWORK * heard[start:end].sum(axis=0) / frames[start:end].sum() + _MINOR_KEY * _MINOR
-        scores += _LAST_BASS * _on(progression.chords[-1].bass_pitch_class - shift)
-        if progression.melody:
-            scores += _LAST_NOTE * _on(progression.melody[-1].pitch - shift)
-        if passage.chords:
-            scores += _CHORDS * key_scores(passage.chords, _lengths(passage))
+        mean = heard[start:end].sum(axis=0) / frames[start:end].sum()
+        scores = key_evidence(mean, passage, progression, shift) @ _EVIDENCE
         key = blues_key(passage.chords, _lengths(passage)) or KEYS[scores.argmax()]
         if not keys or keys[-1][1] != key:
             keys.append((float(lines[start]), key))
     return replace(progression, key=keys[0][1], key_changes=tuple(keys[1:]))
+
+
+def heard_keys(logits: Logits) -> Floats:
+    """Each frame's log probability of each of KEYS."""
+    return log_softmax(logits.key)[:, _NETWORK_ORDER]
+
+
+def key_evidence(heard: Floats, passage: Progression, piece: Progression, shift: int) -> KeyScores:
+    """For each of KEYS: the network, the chords, the last bass note, the tune's last note, and whether it is minor.
+
+    The piece ends `shift` semitones above the passage.
+    """
+    nothing = np.zeros(len(KEYS))
+    chords = key_scores(passage.chords, _lengths(passage)) if passage.chords else nothing
+    last_note = _on(piece.melody[-1].pitch - shift) if piece.melody else nothing
+    return np.column_stack([heard, chords, _on(piece.chords[-1].bass_pitch_class - shift), last_note, _MINOR])
 
 
 def _on(pitch: int) -> KeyScores:
