@@ -14,11 +14,13 @@ from generation.ml.recognition.features import FEATURES, SOUNDING
 from generation.ml.recognition.labelled import Label, LabelledSong
 from generation.ml.recognition.network import forward, listen, load_weights, save_weights
 from generation.ml.recognition.rendering import TEXTURES
+from generation.ml.recognition.tables import Choice, MarkedSong, fit_choices, fit_sections
 from generation.ml.recognition.top_line import top_line
 from generation.ml.recognition.top_line_training import rendered, train_top_line
 from generation.music.charts import read_chart
 from generation.music.progression import MelodyNote
 from generation.music.qualities import FAMILIES
+from generation.music.structure import LONGEST, best_edges
 from tests.midi_files import blocks, midi
 
 TUNE = read_chart("| C | Am7 | Dm7 G7 | C/E | F | Bm7b5 E7 | Am | G |")
@@ -77,3 +79,23 @@ def test_accuracy_is_weighted_by_duration_and_gaps_count_as_no_chord():
     reference = [Label(0, 6, "C:maj7"), Label(6, 8, "G:maj/3"), Label(8, 10, "A:min")]
     estimate = [Label(0, 6, "C:maj"), Label(6, 8, "G:maj/3")]
     assert chord_accuracy([(reference, estimate)]) == {"root": 80, "majmin": 80, "triads": 80, "sevenths_inv": 20}
+
+
+def test_fitting_choices_finds_the_weights_that_made_them():
+    rng = np.random.default_rng(0)
+    evidence = rng.normal(size=(2000, 6, 3))
+    right = (evidence @ [2, -1, 0] + rng.gumbel(size=(2000, 6))).argmax(axis=1)
+    assert fit_choices(list(map(Choice, evidence, right)), 1) == pytest.approx([2, -1, 0], abs=0.15)
+
+
+def test_fitting_sections_learns_which_evidence_marks_a_start():
+    rng = np.random.default_rng(0)
+
+    def song():
+        edges = [0, *np.cumsum(rng.choice([4, 6, 8], 5)).tolist()]
+        starts = np.column_stack([np.isin(np.arange(edges[-1]), edges), rng.random(edges[-1])])
+        return MarkedSong(starts, np.zeros((edges[-1], LONGEST + 1, 1)), edges)
+
+    at_a_start, _, by_length = fit_sections([song() for _ in range(10)], Random(0))
+    unseen = song()
+    assert best_edges((unseen.starts @ at_a_start)[:, None] + by_length) == unseen.edges
