@@ -14,6 +14,7 @@ from generation.music.export.midi import to_midi
 from generation.music.grooves import GROOVES
 from generation.music.melodies import BY_HAND, tidy
 from generation.music.midi.lines import NO_MELODY, TOP_LINE
+from tests.harmony.tunes import TWINKLE, notes
 from tests.midi_files import ODE, blocks, line, meta, midi, voiced
 
 HIGH_ODE = [(pitch + 12, beats) for pitch, beats in ODE]
@@ -40,6 +41,12 @@ def test_a_tune_alone_has_a_key_and_bars_but_no_chords():
 def test_a_waltz_with_no_time_signature_gets_its_meter_and_pickup():
     progression = read(line(GREENSLEEVES)).progression
     assert (str(progression.key), str(progression.meter), progression.bar_lines[:3]) == ("A minor", "3/4", (0, 1, 4))
+
+
+@pytest.mark.parametrize("text", [TWINKLE, "C4 D4 E4 C4 " * 2 + "E4 F4 G4:2 " * 2 + "C4 G3 C4:2 " * 2])
+def test_a_plain_tune_with_its_long_notes_on_the_third_beat_keeps_its_bars(text):
+    analysis = read(line([(each.pitch, each.beats) for each in notes(text)]))
+    assert (analysis.progression.bar_lines[:3], analysis.notices) == ((0, 4, 8), ())
 
 
 def test_a_syncopated_tune_keeps_the_files_bars_and_seconds():

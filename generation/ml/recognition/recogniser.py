@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from generation.ml.harmonising.bars import with_heard_bars
 from generation.ml.recognition.decoding import decode_chords
 from generation.ml.recognition.features import Floats, frame_features
 from generation.ml.recognition.grid import Grid, extent, opening_grid, settle_bars
@@ -42,6 +43,7 @@ def recognise(
     source, tune = find_melody(performance, melody_from)
     if source != NO_MELODY and (is_tune_alone(notes) or (melody_from is not None and len(tune) == len(notes))):
         analysis, grid = tune_alone(performance, tune)
+        analysis = with_heard_bars(replace(analysis, melody_from=source))
     else:
         analysis, grid = _with_chords(performance, notes, tune, weights or load_weights())
 
