@@ -64,7 +64,7 @@ class ShareStyleForm(NameForm):
     signature = forms.CharField(
         label="Chords on its card",
         max_length=400,
-        help_text="They come from your music until you change them. Once you do, retraining leaves them alone.",
+        help_text="Others see and hear these first. If you change them, retraining leaves them alone.",
         widget=forms.TextInput({"autocapitalize": "off", "spellcheck": "false"}),
     )
     key = forms.ChoiceField(label="Their key")
@@ -86,7 +86,10 @@ class ShareStyleForm(NameForm):
         self.fields["key"].choices = key_choices(style.signature.key)  # type: ignore[attr-defined]
 
     def clean_tags(self) -> list[str]:
-        typed = (" ".join(tag.lower().split()) for tag in re.split(r"[,;\n]|(?:^|\s)#", self.cleaned_data["tags"]))
+        typed = (
+            " ".join(tag.lower().split())
+            for tag in re.split(r"[,;\n，、；]|(?<!\b[A-Ga-g])#", self.cleaned_data["tags"])
+        )
         tags = list(dict.fromkeys(filter(None, typed)))
         if len(tags) > MAX_TAGS:
             raise forms.ValidationError(f"That is {len(tags)} tags, and {MAX_TAGS} is the most.")

@@ -11,6 +11,7 @@ from generation.ml.adapters import Adapter, is_styles_own
 from generation.ml.composing.takes import write_takes
 from generation.ml.listening import Listener
 from generation.ml.styles.novelty import novelty, surprising_passages
+from generation.ml.styles.recipe import is_short
 from generation.ml.weights import base_model
 from generation.music.briefs import RANDOM_SEEDS, Brief
 from generation.music.chords import Chord, merge_repeats
@@ -43,6 +44,7 @@ class ChartToMark(NamedTuple):
     surprising: list[Mark]
     notes: list[str]
     marks: list[Mark] | None  # for typed chords, where the marks now stand
+    short: bool  # if so, alone and unmarked it is learned whole
 
 
 def bars_of(progression: Progression, number: object, size: int) -> tuple[Progression, Page]:
@@ -59,7 +61,9 @@ def chart_to_mark(progression: Progression, remarks: Sequence[str], marks: list[
     notes = [*remarks, *([f"Passages can be marked in the first {BARS_TO_MARK} bars."] if page.has_next() else ())]
     opening = bars_of(shown, 1, BARS_TO_SURPRISE)[0]
     surprising = surprising_passages(base_model(), opening) if opening.chords else []
-    return ChartToMark(score(shown), [(first, last) for first, last, _ in surprising], notes, marks)
+    return ChartToMark(
+        score(shown), [(first, last) for first, last, _ in surprising], notes, marks, is_short(progression)
+    )
 
 
 def habit_facts(habits: Habits) -> list[tuple[str, str]]:
@@ -67,9 +71,9 @@ def habit_facts(habits: Habits) -> list[tuple[str, str]]:
     pace = habits.chords_a_bar
     return [
         ("Chords", COMPLEXITIES[habits.complexity]),
-        ("Changes", f"{round(2 * pace) / 2:g} a bar" if pace > 0.7 else f"Every {round(1 / pace)} bars"),
+        ("Chord changes", f"About {round(2 * pace) / 2:g} a bar" if pace > 0.7 else f"Every {round(1 / pace)} bars"),
         ("Tempo", f"{habits.tempo} bpm, in {habits.meter}"),
-        ("Mode", habits.key.mode.capitalize()),
+        ("Mostly in", f"{habits.key.mode.capitalize()} keys"),
     ]
 
 

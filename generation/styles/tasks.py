@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from django.core.files.base import ContentFile
 from django.db import transaction
@@ -79,11 +80,12 @@ def latest_recipe(style: Style) -> Recipe:
 def train(run: jobs.Run) -> None:
     recipe = Recipe.from_dict(TRAINING.load(run.params).recipe)
     trained = training.train_style(base_model(), recipe, progress_of(run))
-    discreet = discreet_signature(trained)
+    discreet = discreet_signature(trained, recipe)
     with run.commit() as style:
-        if not style.signature_by_hand and _teaches_otherwise(recipe, Recipe.from_dict(style.recipe)):
-            private = style.visibility == Visibility.PRIVATE
-            style.signature_data = (quoted_signature(recipe) if private else discreet).to_dict()
+        private = style.visibility == Visibility.PRIVATE
+        # A card that others have seen changes only along with what it stands for.
+        if not style.signature_by_hand and (private or _teaches_otherwise(recipe, Recipe.from_dict(style.recipe))):
+            style.signature_data = (quoted_signature(recipe) if private and recipe.taught else discreet).to_dict()
         if style.example:
             style.visibility = Visibility.PUBLIC
         style.recipe = recipe.to_dict()
@@ -135,6 +137,13 @@ def progress_of(run: jobs.Run) -> Callable[[float, str], None]:
     return progress
 
 
+def _as_shared(style: Style) -> Recipe:
+    """Others can read a style's passages, so retraining that nobody asked for must not turn a piece into one."""
+    recipe = Recipe.from_dict(style.recipe)
+    unseen = style.visibility != Visibility.PRIVATE and not style.passages_data
+    return replace(recipe, never_whole=True) if unseen and not recipe.targets else recipe
+
+
 def retrain_outdated(styles: StyleQuerySet) -> None:
     """Queue each style that was trained on other base weights, from its recipe."""
     busy = Job.objects.filter(kind=TRAIN, state__in=Job.ACTIVE).values("object_id")
@@ -143,6 +152,6 @@ def retrain_outdated(styles: StyleQuerySet) -> None:
     for pk, owner in list(due.order_by("pk").values_list("pk", "owner")):
         if owner not in full and (style := Style.objects.filter(pk=pk).first()):
             try:
-                start(style, Recipe.from_dict(style.recipe))
+                start(style, _as_shared(style))
             except LimitExceeded:
                 full.add(owner)

@@ -66,6 +66,35 @@ def test_a_public_style_retrained_for_manner_quotes_none_of_its_pieces(alice, cl
     assert not any(symbols(style.signature) in symbols(piece) for piece in pieces)
 
 
+def test_a_new_manner_is_not_shared_with_a_piece_on_its_card(client, taught):
+    pieces = soul_pieces(4)
+    style = taught(Recipe(pieces))
+    shown = client.get(reverse("style_share", args=[style.pk])).context["form"]["signature"].value().split()
+    runs = [" ".join(shown[start : start + 5]) for start in range(len(shown) - 4)]
+    assert runs and not any(run in symbols(piece) for run in runs for piece in pieces)
+
+
+@pytest.mark.parametrize(("visibility", "passages"), [("private", 1), ("link", 0), ("public", 0)])
+def test_an_upgrade_does_not_publish_a_short_unmarked_piece_as_a_passage(taught, run_jobs, visibility, passages):
+    piece = read_chart("Ebm9 Ab13 Dbmaj9 Gbmaj7 Cm7b5 F7 Bbm9 Eb9 Dmaj7 Db6")
+    # As 0.1.0 left it, with no passages on show.
+    taught(Recipe((piece,)), visibility=visibility, passages_data=[], base_hash="earlier")
+    tasks.retrain_outdated(Style.objects.all())
+    run_jobs()
+    style = Style.objects.get()
+    assert style.version == 2 and len(style.passages) == len(access.load_trained(style).passages) == passages
+
+
+@pytest.mark.parametrize(("chords", "short"), [("C Ab E C", True), ("C Ab E G " * 4, False)])
+def test_the_form_is_told_when_chords_would_be_learned_whole(client, chords, short):
+    assert client.get(reverse("style_chart_to_mark"), {"source": "typed", "chords": chords}).json()["short"] == short
+
+
+def test_tags_are_parted_as_people_type_them(alice, client):
+    share(client, make_style(alice), tags="#soul#jazz #F# minor，爵士、R&B")
+    assert Style.objects.get().tags == ["soul", "jazz", "f# minor", "爵士", "r&b"]
+
+
 def test_a_signature_written_by_hand_gets_its_mark_back_and_outlives_retraining(alice, client, retrain):
     style = make_style(alice)
     share(client, style, signature="C F G")

@@ -24,6 +24,10 @@ MAX_DEPTH = 8
 _LONE_PASSAGE_CHORDS = 12
 
 
+def is_short(piece: Progression) -> bool:
+    return len(merge_repeats(piece.chords)) <= _LONE_PASSAGE_CHORDS
+
+
 class Target(NamedTuple):
     """A marked passage: which piece, and its first and last span."""
 
@@ -38,6 +42,7 @@ class _Stored(Struct):
     strategy: str
     depth: int
     seed: int
+    never_whole: bool = False
 
 
 _FORMAT = Format("style", _Stored)
@@ -52,6 +57,7 @@ class Recipe:
     strategy: str = "generated"  # the contexts in which the weights are shown a passage
     depth: int = 4  # of the generated lead-ins
     seed: int = 0
+    never_whole: bool = False  # even a lone short progression teaches only the manner
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pieces", tuple(piece.without_melody() for piece in self.pieces))
@@ -88,8 +94,8 @@ class Recipe:
     @cached_property
     def taught(self) -> tuple[Target, ...]:
         """The marks or, for one short progression with none, the whole of it."""
-        lone = len(self.pieces) == 1 and len(merge_repeats(self.pieces[0].chords)) <= _LONE_PASSAGE_CHORDS
-        return self.targets or ((Target(0, 0, len(self.pieces[0].spans) - 1),) if lone else ())
+        lone = len(self.pieces) == 1 and is_short(self.pieces[0])
+        return self.targets or ((Target(0, 0, len(self.pieces[0].spans) - 1),) if lone and not self.never_whole else ())
 
     @cached_property
     def manner_pieces(self) -> tuple[Progression, ...]:
@@ -112,13 +118,13 @@ class Recipe:
 
     def to_dict(self) -> Document:
         pieces = [piece.to_dict() for piece in self.pieces]
-        return _FORMAT.dump(_Stored(pieces, self.targets, self.strategy, self.depth, self.seed))
+        return _FORMAT.dump(_Stored(pieces, self.targets, self.strategy, self.depth, self.seed, self.never_whole))
 
     @classmethod
     def from_dict(cls, document: Document) -> "Recipe":
         stored = _FORMAT.load(document)
         pieces = tuple(map(Progression.from_dict, stored.pieces))
-        return cls(pieces, stored.targets, stored.strategy, stored.depth, stored.seed)
+        return cls(pieces, stored.targets, stored.strategy, stored.depth, stored.seed, stored.never_whole)
 
 
 def find_target(pieces: Sequence[Progression], chords: Sequence[Chord]) -> Target:

@@ -12,8 +12,13 @@ export const withMark = (marks, mark) => [...without(marks, mark), mark].sort(([
 /** @param {Mark[]} marks @param {Mark} mark */
 export const without = (marks, mark) => marks.filter((other) => apart(mark, other));
 
-/** What Train will do, in words. @param {Mark[][]} marked The marks of each chosen piece. */
-export function plan(marked) {
+/**
+ * What Train will do, in words.
+ * @param {Mark[][]} marked The marks of each chosen piece.
+ * @param {boolean} short Whether the first is too short to show a manner.
+ */
+export function plan(marked, short = false) {
+  if (short && marked.length === 1 && !marked[0].length) return "It will learn all these chords as one passage.";
   const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
   const passages = marked.flat().length;
   const unmarked = marked.filter((marks) => !marks.length).length;

@@ -17,7 +17,7 @@ const byId = (id) => /** @type {any} */ (document.getElementById(id));
 const form = byId("teach");
 const field = (name) => form.elements.namedItem(name);
 const boxes = [...form.querySelectorAll("input[name=sources]")];
-/** @type {Map<string, {sheet: any, player?: Player}>} */
+/** @type {Map<string, {sheet: any, player?: Player, short?: boolean}>} */
 const sheets = new Map();
 
 // Browsers do not bring hidden fields back with Back, so the form is kept in its history entry.
@@ -34,7 +34,7 @@ function remember() {
   const sources = boxes.filter((box) => box.checked).map((box) => box.value);
   const teaching = { ...Object.fromEntries(REMEMBERED.map((name) => [name, field(name).value])), sources };
   history.replaceState({ ...history.state, teaching }, "");
-  byId("plan").textContent = plan([...sheets.keys()].map(marksOf));
+  byId("plan").textContent = plan([...sheets.keys()].map(marksOf), [...sheets.values()][0]?.short);
 }
 
 function markable(source, player, { score, surprising, notes }) {
@@ -96,7 +96,7 @@ async function load(source, sheet, body) {
       field("marked_text").value = chords;
     }
     const player = new Player();
-    sheets.set(source, { sheet, player });
+    sheets.set(source, { sheet, player, short: chart.short });
     body.replaceChildren(...markable(source, player, chart));
   } catch (error) {
     body.replaceChildren(el("p", { class: "notice error" }, error instanceof Error ? error.message : ""));
