@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from benchmarks.live_site import PASSWORD
 from tests.browser.midi_device import MidiKeyboard
 
 # Keys are stamped against the player's own clock, so a slow page cannot move them.
@@ -117,3 +118,17 @@ def test_notes_are_added_moved_and_deleted_by_touch(new_page, live_site):
     page.get_by_role("button", name="Stop", exact=True).tap()
     expect(page.locator("#standing")).to_have_text("Saved")
     assert [name for _, name in notes(page)] == ["F4", "E5"]
+
+
+def test_notes_outlast_an_ended_sign_in(member_page):
+    page = member_page
+    page.goto("/library/melody/")
+    expect(page.locator(".grid-bar").first).to_be_attached()
+    page.context.clear_cookies(name="sessionid")
+    page.locator("#grid").click(position={"x": 200, "y": 100})
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    expect(page.locator("#standing")).to_have_text("Saved")
+    page.reload()
+    expect(page.locator(".grid-note")).to_have_count(1)
+    page.errors.clear()  # The browser logs the 401.

@@ -146,3 +146,17 @@ def test_renaming_a_section_renames_its_repeats(member_page):
     page.get_by_role("button", name="Save").click()
     expect(page.locator(".section-name")).to_have_text(["Verse", "Part B", "Verse"])
     expect(page.locator(".section-head + .bar").nth(1)).to_have_attribute("data-number", "4")
+
+
+def test_back_from_teaching_brings_the_chosen_pieces_again(member_page):
+    page = member_page
+    page.goto("/library/")
+    page.fill("[name=text]", "C Ab E C")
+    page.get_by_role("button", name="Add to library").click()
+    page.wait_for_url(re.compile(r"/library/\d+/"))
+    page.goto("/library/")
+    page.locator(".piece-choice input").check()
+    page.get_by_role("button", name="Teach a style from these").click()
+    expect(page.locator("#plan")).to_have_text("It will learn all these chords as one passage.")
+    page.go_back()
+    expect(page.locator(".piece-choice input")).to_be_checked()

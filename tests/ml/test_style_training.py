@@ -131,7 +131,7 @@ def test_a_style_from_other_weights_is_trained_again_from_its_recipe(tmp_path):
     path.write_bytes(old.to_bytes())
     assert (open_style(path)[1].tensors["passages"] == trained().tensors["passages"]).all()
     path.write_bytes(old.without_recipe().to_bytes())
-    with pytest.raises(MusicError, match="other weights"):
+    with pytest.raises(MusicError, match="another release"):
         open_style(path)
 
 

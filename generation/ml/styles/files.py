@@ -108,7 +108,10 @@ class TrainedStyle:
         recipe = Recipe.from_dict(parsed(header.recipe, "style's recipe")) if header.recipe else None
         if header.base != foundation(model):
             if recipe is None:
-                raise MusicError("This style was trained on other weights, and has no recipe to train it again from.")
+                raise MusicError(
+                    "This style comes from another release of Chordsite, and its file has no music to learn it again "
+                    "from. Download it again from the site that it came from."
+                )
             return cls({}, header.base, recipe)
         taught = _TAUGHT.load(parsed(header.taught or "", "style"))
         passages = tuple(map(TaughtPassage.from_dict, taught.passages))

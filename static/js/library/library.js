@@ -39,10 +39,10 @@ addEventListener("drop", async (event) => {
   else toast("That folder has no MIDI, MusicXML or chord chart files.", "error");
 });
 
-// The choice outlasts a search and a turn of the page.
+// The choice outlasts a search and a turn of the page. Once it is used, only Back brings it again.
 const bar = document.getElementById("chosen");
 const storeKey = `chosen-pieces:${form.dataset.member}`;
-const chosen = new Set(JSON.parse(sessionStorage.getItem(storeKey) ?? "[]"));
+const chosen = new Set(history.state?.chosen ?? JSON.parse(sessionStorage.getItem(storeKey) ?? "[]"));
 const boxes = () => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(".piece-choice input")]);
 
 function showChoice() {
@@ -61,8 +61,10 @@ document.addEventListener("change", ({ target }) => {
   showChoice();
 });
 document.addEventListener("submit", ({ target }) => {
-  if (target === bar) sessionStorage.removeItem(storeKey);
-  else if (chosen.delete(/** @type {any} */ (target).closest(".piece-row")?.dataset.piece)) showChoice();
+  if (target === bar) {
+    history.replaceState({ ...history.state, chosen: [...chosen] }, "");
+    sessionStorage.removeItem(storeKey);
+  } else if (chosen.delete(/** @type {any} */ (target).closest(".piece-row")?.dataset.piece)) showChoice();
 });
 bar?.querySelector("[data-choose=all]")?.addEventListener("click", () => {
   for (const box of boxes()) chosen.add(box.value);
@@ -73,4 +75,5 @@ bar?.querySelector("[data-choose=none]")?.addEventListener("click", () => {
   showChoice();
 });
 document.addEventListener("htmx:afterSettle", showChoice);
+history.replaceState({ ...history.state, chosen: undefined }, "");
 showChoice();
