@@ -12,4 +12,6 @@ test("a second touch extends the one chord that the first marked", () => {
 test("the plan tells passages from manner", () => {
   assert.equal(plan([]), "Nothing is chosen yet.");
   assert.equal(plan([[[1, 2]], [], []]), "It will learn 1 passage and the manner of 2 pieces.");
+  assert.equal(plan([[]], true), "It will learn all these chords as one passage.");
+  assert.equal(plan([[], []], true), "It will learn the manner of 2 pieces.");
 });
