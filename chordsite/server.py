@@ -134,6 +134,14 @@ class CappedServer(Server):
         return super().create_application(protocol, scope | {"body": getattr(protocol, "body", None)})
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        if message["type"] == "websocket.send":
+            # The limit is for what clients send, but Autobahn would hold our own replies to it too.
+            protocol.maxMessagePayloadSize = 0
+            try:
+                await super().handle_reply(protocol, message)
+            finally:
+                protocol.maxMessagePayloadSize = settings.MAX_SOCKET_MESSAGE_BYTES
+            return
         await super().handle_reply(protocol, message)
         if message.get("more_body") and protocol.channel:
             if not protocol.producer:
