@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
 from torch.nn import functional
 from tqdm import tqdm
 
 from generation.ml.recognition.examples import BASS, CHANGE, CHORD, DOWNBEAT, KEY, UNKNOWN, Frames
 from generation.ml.recognition.features import Floats
 from generation.ml.recognition.network import Logits, forward, weight_shapes
+from generation.ml.training.checkpoints import resumed, save_checkpoint
 from generation.ml.training.muon import orthogonal
 from generation.music.qualities import FAMILIES
 
@@ -73,10 +73,7 @@ class _Muon(torch.optim.Optimizer):
 def train(pools: Sequence[tuple[Frames, int]], steps: int, checkpoint: Path, seed: int = 0) -> dict[str, Floats]:
     """Each step takes the given number of crops from each pool. Goes on from `checkpoint` if that exists."""
     torch.manual_seed(seed)
-    weights = load_file(checkpoint) if checkpoint.exists() else _initial_weights()
-    done = int(weights.pop("steps", 0))
-    for weight in weights.values():
-        weight.requires_grad_()
+    weights, done = resumed(checkpoint, _initial_weights)
     matrices = [name for name in weights if name.endswith(("input", "time", "roots", "out"))]
     optimisers = {
         _Muon([weights[name] for name in matrices]): _MATRIX_RATE,
@@ -97,7 +94,5 @@ def train(pools: Sequence[tuple[Frames, int]], steps: int, checkpoint: Path, see
         recent += (loss.item() - recent) / min(step - done + 1, 200)
         progress.set_postfix(loss=f"{recent:.3f}", refresh=False)
         if (step + 1) % _CHECKPOINT_EVERY == 0:
-            partial = checkpoint.with_suffix(".partial")
-            save_file({**weights, "steps": torch.tensor(step + 1)}, partial)
-            partial.replace(checkpoint)
+            save_checkpoint(checkpoint, weights, step + 1)
     return {name: weight.detach().numpy() for name, weight in weights.items()}
