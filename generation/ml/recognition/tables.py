@@ -56,7 +56,8 @@ def fit_tables(songs: Sequence[LabelledSong], tunes: Sequence[Tune], sheets: int
         if sheet.key and sheet.melody and sheet.chords and not sheet.key_changes
     ]
     melodies = [(sheet.melody, key) for sheet, key in lead_sheets]
-    keys, marked = [], []
+    keys: list[Choice] = []
+    marked: list[MarkedSong] = []
     for sheet, home in rng.sample(lead_sheets, min(sheets, len(lead_sheets))):
         performance = _performed(sheet, rng)
         keys += _key_choices(performance, recognise(performance), home)
