@@ -63,3 +63,10 @@ def test_a_bad_file_does_not_stop_the_others_and_each_has_its_folder(tmp_path, c
     lines = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert ["error" in line for line in lines] == [False, True, True, False]
     assert sorted(path.parent.name for path in tmp_path.glob("out/*/1.mid")) == ["song", "song-2"]
+
+
+@pytest.mark.parametrize("text", [TWINKLE, AMAZING_GRACE, SAINTS])
+def test_the_command_has_the_bars_that_an_upload_gets(tmp_path, capsys, text):
+    (report,) = harmonize(capsys, melody_file(path := tmp_path / "tune.mid", text))
+    uploaded = analyze_path(path).report()
+    assert (report["meter"], report["downbeats"]) == (uploaded["meter"], uploaded["downbeats"])

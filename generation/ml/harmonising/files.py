@@ -6,7 +6,6 @@ from generation.music.analysis import Analysis
 from generation.music.keys import Key
 
 from ..recognition.files import analyze_melody
-from .bars import with_heard_bars
 from .keys import with_heard_keys
 from .listening import HeardPiece, listen
 from .takes import without_chords
@@ -14,5 +13,5 @@ from .takes import without_chords
 
 def hear_file(path: Path, key: Key | None = None) -> tuple[Analysis, HeardPiece]:
     """The analysis gives the file's own seconds. Any chords that the file has are left unheard."""
-    analysis = with_heard_bars(analyze_melody(path))
+    analysis = analyze_melody(path)
     return analysis, listen(with_heard_keys(without_chords(analysis.progression), key))
