@@ -7,7 +7,6 @@ kept apart from the others. With --data, takes are set beside real sections that
 import argparse
 import random
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -134,23 +133,27 @@ def differ(songs: Sequence[Progression]) -> dict[str, float]:
     }
 
 
-def chorus_lifts(song: Draft, by_part: bool = True) -> bool:
-    """The first chorus has more notes a bar than the first verse, and each part that plays in both plays harder.
-
-    Parts are compared one by one, since a soft part that joins in lowers the band's mean velocity.
-    """
+def chorus_over_verse(song: Draft) -> tuple[bool, float]:
+    """Whether the first chorus has more notes a bar than the first verse, and the rise in the band's mean velocity."""
     notes = arrange(song.progression, song.arrangement)
 
-    def played(role: str) -> tuple[float, dict[str, float]]:
+    def played(role: str) -> tuple[float, float]:
         _, start, end, _ = next(section for section in song.progression.sections if role_of(section.name) == role)
-        heard = [note for note in notes if start <= note.start < end]
-        parts = defaultdict(list)
-        for note in heard:
-            parts[note.track if by_part else "all"].append(note.velocity)
-        return len(heard) / (end - start), {part: mean(velocities) for part, velocities in parts.items()}
+        heard = [note.velocity for note in notes if start <= note.start < end]
+        return len(heard) / (end - start), mean(heard)
 
     (busy, loud), (quiet, soft) = played("chorus"), played("verse")
-    return busy > quiet and all(loud[part] > soft[part] for part in loud.keys() & soft.keys())
+    return busy > quiet, loud - soft
+
+
+def lift(songs: Sequence[Draft]) -> dict[str, float]:
+    found = [chorus_over_verse(song) for song in songs]
+    rises = [rise for _, rise in found]
+    return {
+        "busier_and_louder": percent(busier and rise > 0 for busier, rise in found),
+        "least_rise_in_velocity": round(min(rises), 1),
+        "mean_rise_in_velocity": round(mean(rises), 1),
+    }
 
 
 def minor_bars(takes: Sequence[Draft]) -> float:
@@ -178,10 +181,7 @@ def steered(studio: Studio) -> dict[str, Any]:
             for mode in ("dorian", "mixolydian")
         },
         "songs": differ([song.progression for each in songs.values() for song in each]),
-        "chorus_lifts": {genre: percent(map(chorus_lifts, each)) for genre, each in songs.items()},
-        "chorus_lifts_as_a_whole": {
-            genre: percent(chorus_lifts(song, by_part=False) for song in each) for genre, each in songs.items()
-        },
+        "chorus_lifts": {genre: lift(each) for genre, each in songs.items()},
     }
 
 
