@@ -1,6 +1,6 @@
 """Making compositions, and the music and style that belong to a take."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from django.db import transaction
@@ -12,7 +12,7 @@ from generation.core.views import Person
 from generation.library.models import TITLE_LENGTH, Piece
 from generation.ml.adapters import Adapter
 from generation.ml.composing.takes import rewrite, write_takes
-from generation.ml.harmonising.takes import has_melody_in, refit
+from generation.ml.harmonising.takes import refit, under_melody
 from generation.music.briefs import Brief
 from generation.music.drafts import Draft, up_to_last_chord
 from generation.music.errors import MusicError
@@ -70,13 +70,14 @@ def rework(owner: User, brief: Brief, words: str, piece: Piece, style_id: int | 
     return create(owner, brief, [draft], words=words, piece=piece, style_id=style_id)
 
 
-def rewritten(take: Take, draft: Draft, bars: Container[int], style: Adapter | None) -> Draft:
+def rewritten(take: Take, draft: Draft, bars: frozenset[int], style: Adapter | None) -> Draft:
     """A draft of this take, with new chords in these bars."""
     # Each revision has a seed of its own, so asking again gives something new.
     brief = replace(take.composition.brief, seed=take.composition.brief.seed + 1 + take.revision)
-    if has_melody_in(draft, bars):
-        return relinked(draft, refit(draft, brief, style, bars))
-    return rewrite(draft, brief, lead_in_of(take), style, bars)
+    if sung := under_melody(draft, bars):
+        draft = relinked(draft, refit(draft, brief, style, sung))
+    # The harmoniser knows nothing of a section's role, so one with no tune is the composer's.
+    return rewrite(draft, brief, lead_in_of(take), style, bars - sung) if bars - sung else draft
 
 
 def usable_adapter(pk: int | None, person: Person) -> Adapter | None:

@@ -11,10 +11,12 @@ from generation.ml.harmonising.keys import with_heard_keys
 from generation.ml.harmonising.listening import listen
 from generation.ml.harmonising.paths import best_path
 from generation.ml.harmonising.reharmonising import reharmonise
-from generation.ml.harmonising.takes import brief_for, harmonise, likeliest, refit
+from generation.ml.harmonising.takes import brief_for, harmonise, likeliest, refit, under_melody
 from generation.ml.styles.recipe import Recipe
 from generation.ml.styles.training import train_style
 from generation.ml.weights import base_model
+from generation.music import section_edits
+from generation.music.arrangement import Arrangement
 from generation.music.clashes import find_clashes
 from generation.music.drafts import Draft
 from generation.music.errors import MusicError
@@ -190,3 +192,11 @@ def test_the_band_suits_the_piece_unless_a_genre_says_otherwise():
     asked = [(waltz, ""), (waltz, "pop"), (waltz, "jazz"), (standard, ""), (standard, "pop"), (tune(TWINKLE), "")]
     grooves = [brief_for(music, genre=genre).groove for music, genre in asked]
     assert grooves == ["waltz", "waltz", "swing", "swing", "pop", "pop"]
+
+
+def test_a_new_bridge_is_left_to_the_composer_though_it_holds_the_next_sections_pickup():
+    twice = section_edits.duplicated(Draft(tune(AMAZING_GRACE, "G major", "3/4", pickup=1), Arrangement()), 0).draft
+    draft, bridge = section_edits.added(twice, 1, "Bridge")
+    everything = frozenset(range(draft.bar_count))
+    assert under_melody(draft, everything) == everything - bridge
+    assert not under_melody(draft, bridge) and under_melody(draft, {max(bridge)}) == {max(bridge)}

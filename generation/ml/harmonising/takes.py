@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from generation.music.briefs import Brief
+from generation.music.draft_bars import blocks_of
 from generation.music.drafts import Draft
 from generation.music.progression import BEAT_TOLERANCE, Progression, Span
 from generation.music.prompts import MAX_MEASURES
@@ -76,11 +77,20 @@ def harmonise(
     return [replace(take, arrangement=band) for take in takes]
 
 
-def has_melody_in(draft: Draft, bars: Container[int]) -> bool:
+def under_melody(draft: Draft, bars: Container[int]) -> frozenset[int]:
+    """Those of the bars that have a tune to follow, in their section or a repeat of it.
+
+    A few notes that lead out of a section that is written whole are no tune.
+    """
     if not draft.progression.melody:
-        return False
-    grid = BeatGrid.of(draft.progression)
-    return any(bar in bars for bar in set(grid.bars[grid.sung].tolist()))
+        return frozenset()
+    grid, blocks = BeatGrid.of(draft.progression), blocks_of(draft.progression)
+    sung, from_the_start = (set(grid.bars[beats].tolist()) for beats in (grid.sung, grid.sung & grid.downbeats))
+    for block in blocks[:-1]:
+        if len(block.bars) > 1 and all(bar in bars for bar in block.bars) and block.bars[-1] not in from_the_start:
+            sung.discard(block.bars[-1])
+    families = {block.family for block in blocks if any(bar in sung and bar in bars for bar in block.bars)}
+    return frozenset(bar for block in blocks if block.family in families for bar in block.bars if bar in bars)
 
 
 def refit(draft: Draft, brief: Brief, style: Adapter | None, bars: Container[int]) -> Draft:
