@@ -55,6 +55,8 @@ def parse_form(text: str, blues: bool = False) -> tuple[FormPart, ...]:
     usual = re.sub(r"[ _/]+", "-", text.strip().lower()).replace("12", "twelve").removesuffix("-blues")
     if re.fullmatch(r"(?:[a-d]-?){2,}", usual):
         text = " ".join(usual.replace("-", "").upper())
+    elif re.match(r"\s*verse\s", text, re.IGNORECASE):
+        usual = ""  # "Verse Chorus" lists two sections.
     parts: list[FormPart] = []
     for name, bars, times in _read(USUAL_FORMS.get(usual, text)):
         earlier = next((part for part in reversed(parts) if part.name.casefold() == name.casefold()), None)

@@ -123,3 +123,10 @@ def test_sections_pasted_from_a_lyric_sheet_or_a_list_are_one_form_in_either_box
 
 def test_a_guitar_solo_is_one_section():
     assert write_form(parse_form("chorus, guitar solo:4")) == "chorus:8 guitar-solo:4"
+
+
+@pytest.mark.parametrize(
+    ("text", "sections"), [("[Verse] [Chorus]", 2), ("verse chorus bridge", 3), ("verse-chorus", 6)]
+)
+def test_a_list_of_sections_is_not_taken_for_the_usual_form_of_that_name(text, sections):
+    assert len(parse_form(text)) == len(parse_form(understand(text).settings["form"])) == sections
