@@ -23,13 +23,13 @@ _Beat = Annotated[float, Meta(ge=-1e6, le=1e6)]
 SentNote = tuple[_Beat, Annotated[float, Meta(ge=0, le=1e6)], Annotated[int, Meta(ge=0, le=127)]]
 
 
-class Played(Struct):
+class PlayedNotes(Struct):
     """Start, length and pitch, as the keys went down and up."""
 
     notes: list[SentNote]
 
 
-class MelodyEdit(Played):
+class MelodyEdit(PlayedNotes):
     origin: Annotated[float, Meta(ge=-1e5, le=1e5)] = 0
     based_on: str = ""  # the revision that the page began from
     pickup: Annotated[float, Meta(ge=0, le=32)] | None = None  # beats from the first note to the next bar line
@@ -45,7 +45,7 @@ def revision(corrections: Corrections) -> str:
     return hashlib.sha256(msgspec.json.encode(corrections.melody)).hexdigest()[:16] if corrections.melody else ""
 
 
-def written_down(played: Played) -> Melody:
+def written_down(played: PlayedNotes) -> Melody:
     _check_size(played)
     starts, lengths, pitches = zip(*played.notes, strict=True) if played.notes else ((), (), ())
     return tidy(starts, [start + length for start, length in zip(starts, lengths, strict=True)], pitches, BY_HAND)
@@ -75,6 +75,6 @@ def _last_beat(piece: Piece) -> float:
     return max(MAX_BEATS, piece.analysis.progression.bar_lines[-1]) + BEAT_TOLERANCE
 
 
-def _check_size(played: Played) -> None:
+def _check_size(played: PlayedNotes) -> None:
     if len(played.notes) > MAX_NOTES:
         raise MusicError(f"That is more than the limit of {MAX_NOTES:,} notes in a melody.")

@@ -18,7 +18,7 @@ from generation.library.views.piece import METERS, as_json
 from generation.music.errors import MusicError
 from generation.music.progression import Meter
 
-Body = TypeVar("Body", bound=melodies.Played)
+Body = TypeVar("Body", bound=melodies.PlayedNotes)
 
 _USUAL_TEMPO = 90
 _ADDRESSES = ("piece", "piece_melody", "piece_melody_save", "harmonise")
@@ -48,7 +48,7 @@ def new(request: HttpRequest) -> HttpResponse:
 def write_down(request: HttpRequest) -> HttpResponse:
     limits.check_rate("edit", request)
     try:
-        return as_json({"notes": melodies.written_down(_body(request, melodies.Played))})
+        return as_json({"notes": melodies.written_down(_body(request, melodies.PlayedNotes))})
     except MusicError as error:
         return refusal(str(error))
 
