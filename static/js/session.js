@@ -62,10 +62,15 @@ function askToSignIn() {
     problem.hidden = !problem.textContent;
     if (problem.hidden) dialog.close("signed-in");
   });
+  // They may have signed in from another tab meanwhile.
+  const open = new AbortController();
+  const lookAgain = async () => member && member === (await currentMember().catch(() => "")) && dialog.close("signed-in");
+  addEventListener("focus", lookAgain, { signal: open.signal });
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) =>
     dialog.addEventListener("close", () => {
+      open.abort();
       dialog.remove();
       resolve(dialog.returnValue === "signed-in");
     }),

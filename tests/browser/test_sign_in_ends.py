@@ -44,6 +44,23 @@ def test_a_scripts_request_goes_through_after_signing_in_again(live_site, new_pa
     page.errors.clear()  # The browser logs the 401.
 
 
+def test_signing_in_from_another_tab_answers_the_question(live_site, new_page):
+    member = live_site.sign_up()
+    page = new_page(member)
+    page.goto("/accounts/profile/")
+    member.post("/accounts/logout/")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    other = page.context.new_page()
+    other.goto("/accounts/login/")
+    other.get_by_label("Username or email").fill(member.username)
+    other.get_by_label("Password").fill(PASSWORD)
+    other.get_by_role("button", name="Sign in").click()
+    other.wait_for_url("/library/")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.get_by_text("Your profile is saved.")).to_be_visible()
+
+
 def test_back_after_signing_out_shows_nothing_private(live_site, browser):
     member = live_site.sign_up()
     piece = musician.type_chords(member, "Title: Secret waltz\nC F G C")
