@@ -78,7 +78,6 @@ class CompositionState(Struct):
     url: str
     seed: int
     continues: str | None
-    harmonise: str | None  # the page that writes more takes under these takes' melody
     job: JobStatus | None
     takes: list[TakeSummary]
     take: dict[str, Any] | None
@@ -104,12 +103,10 @@ def composition_state(composition: Composition, selected: str = "", takes: Seque
     rows = list(takes or composition.takes.all())
     current = next((take for take in rows if str(_id(take)) == selected), composition.most_edited(rows))
     job = None if rows else composition.job
-    sung = current and not composition.brief.is_bridge and current.draft_data["progression"].get("melody")
     state = CompositionState(
         url=composition.get_absolute_url() if composition.pk else reverse("composer"),
         seed=composition.brief.seed,
         continues=composition.lead_in_data.get("title"),
-        harmonise=reverse("harmonise", args=[composition.piece_id]) if composition.piece_id and sung else None,
         job=job.status() if job else None,
         takes=[TakeSummary(_id(take), take.url, take.opening) for take in rows],
         take=take_state(current) if current else None,

@@ -71,5 +71,5 @@ def test_a_waltz_with_a_pickup_and_a_long_name_is_laid_out_whole_and_leads_back_
     assert page.get_by_label("Title").evaluate("title => title.scrollWidth <= title.clientWidth + 1")
     pickup, first = (page.locator("#chart .bar").nth(bar).bounding_box() for bar in (0, 1))
     assert first["x"] == pickup["x"] and first["y"] > pickup["y"]
-    page.get_by_role("link", name="Write more takes under this melody").click()
+    page.get_by_role("link", name="Harmonise or reharmonise it again").click()
     expect(page.get_by_role("button", name="Write takes")).to_be_visible()

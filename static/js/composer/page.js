@@ -49,13 +49,11 @@ function revealResults() {
 
 function show(state) {
   composition = state;
-  const { take, job, seed, continues, harmonise } = state;
+  const { take, job, seed, continues } = state;
   byId("writing").hidden = byId("no-takes").hidden = true;
   byId("last-seed").textContent = `These takes have the seed ${seed}.`;
   byId("failed").hidden = Boolean(take);
   byId("takes").hidden = byId("editor").hidden = !take;
-  byId("harmonise-again").hidden = !harmonise;
-  if (harmonise) byId("harmonise-again").lastElementChild.href = harmonise;
   if (!take) {
     editor.player.stop();
     editor.take = null;
