@@ -182,7 +182,10 @@ def _played(progression: Progression, arrangement: Arrangement) -> dict[str, Ban
         "bass": bass(plan),
         "drums": drums(plan),
     }
-    lines, touches = np.array(progression.bar_lines[1:-1]) - BEAT_TOLERANCE, np.array(dynamics(cued))
+    lines, touches = (
+        np.array(progression.bar_lines[1:-1]) - BEAT_TOLERANCE,
+        np.array(dynamics(cued, arrangement.energy)),
+    )
     return {
         part: _track(
             instrument,

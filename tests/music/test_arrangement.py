@@ -1,4 +1,5 @@
 import random
+import statistics
 from dataclasses import replace
 from itertools import chain, pairwise, product
 
@@ -9,6 +10,7 @@ from generation.music import prompts
 from generation.music.arrangement import Arrangement, arrange, default_band
 from generation.music.band.drums import DRUMS
 from generation.music.band.instruments import SEATS
+from generation.music.charts import read_chart
 from generation.music.chords import Chord
 from generation.music.grooves import GROOVES, STEPS_IN_BAR
 from generation.music.keys import Key
@@ -156,3 +158,13 @@ def test_the_score_gives_names_and_seconds():
     cells = [[(cell["numeral"], cell["start"], cell["held"]) for cell in bar["cells"]] for bar in result["bars"]]
     assert cells == [[("V7/V", 0, False), ("V", 1, False)], [("V", 2, True)]]
     assert result["duration"] == 4 == max(start + duration for start, duration, *_ in result["notes"])
+
+
+def test_each_section_of_a_song_is_played_harder_at_high_energy_than_at_medium():
+    song = read_chart("Verse:\n| C | F | C | G |\nChorus:\n| F | G | C | Am |")
+
+    def touch(energy, section):
+        notes = arrange(song, replace(default_band("pop"), energy=energy))
+        return statistics.mean(note.velocity for note in notes if section.start <= note.start < section.end)
+
+    assert [touch("high", section) > touch("medium", section) + 3 for section in song.sections] == [True, True]

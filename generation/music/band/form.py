@@ -16,6 +16,8 @@ SECOND = "second"
 # The band's touch at the music's highest energy, and one and two steps below it. The parts that join at a chorus are
 # soft ones, so it is heard as louder only if everyone has held something back.
 _TOUCH_BELOW_THE_PEAK = (1.06, 0.86, 0.82)
+# A chorus is at the top level in a medium song already, so a song of high energy is played harder throughout.
+_HIGH_SONGS_TOUCH = 1.1
 
 
 class _Role(NamedTuple):
@@ -31,10 +33,10 @@ _ROLES = {
     "verse": _Role((0, 1, 1), 0, ("pad", "pad")),
     "pre-chorus": _Role((0, 1, 2), 2),
     "chorus": _Role((1, 2, 2), 1),
-    "bridge": _Role((0, 1, 1), 2, (SECOND, "")),
+    "bridge": _Role((0, 1, 2), 2, (SECOND, "")),
     "solo": _Role((1, 2, 2), 0, ("pad", "")),
     "interlude": _Role((0, 1, 1), 1, ("pad", "pad")),
-    "outro": _Role((0, 1, 1), 1, ("", SECOND)),
+    "outro": _Role((0, 1, 2), 1, ("", SECOND)),
     "a": _Role(),
     "b": _Role(variation=1),
     "c": _Role(variation=2),
@@ -88,10 +90,11 @@ def cues(progression: Progression, energies: Sequence[str], variation: int) -> l
     return cued
 
 
-def dynamics(cued: Sequence[Cue]) -> list[float]:
+def dynamics(cued: Sequence[Cue], energy: str) -> list[float]:
     """What each bar's velocities are multiplied by. Music that has one energy throughout is left as it is."""
     levels = {cue.level for cue in cued}
-    return [_TOUCH_BELOW_THE_PEAK[max(levels) - cue.level] if len(levels) > 1 else 1.0 for cue in cued]
+    song = _HIGH_SONGS_TOUCH if energy == LEVELS[-1] else 1.0
+    return [song * _TOUCH_BELOW_THE_PEAK[max(levels) - cue.level] if len(levels) > 1 else 1.0 for cue in cued]
 
 
 def _sections(progression: Progression) -> list[Section | None]:
