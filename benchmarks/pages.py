@@ -84,11 +84,15 @@ def composer(watch: Stopwatch, size: Size, piece: str, jobs: ClientConnection) -
         form = {"action": "transpose", "semitones": 1, "revision": next(revisions)}
         member.post(f"{take}edit/", form).raise_for_status()
 
+    def regenerate() -> None:
+        started = member.post(f"{take}regenerate/", {"revision": member.get(take).json()["revision"]})
+        musician.finish(member, started.json()["job"], jobs)
+
     watch.get("composer", state["url"])
     watch.get("history", "/compose/history/")
     watch.time("edit a take", transpose)
     watch.get("alternatives", f"{take}alternatives/?index=2")
-    watch.time("regenerate", lambda: musician.finish(member, member.post(f"{take}regenerate/").json()["job"], jobs))
+    watch.time("regenerate", regenerate)
     for extension in ("mid", "musicxml", "txt", "wav"):
         watch.get(f"take as {extension}", f"{take}download.{extension}", _SLOW_REPEATS)
 

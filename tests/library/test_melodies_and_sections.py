@@ -163,3 +163,8 @@ def test_a_piece_from_the_first_release_gets_its_melody_and_sections_and_keeps_i
         assert cells(state_of(client, piece))[0] == ["E7"]
     assert pitches(song) == [pitch for pitch, _ in ODE]
     assert sections(typed) == [("Chorus", 0, 8, None)]
+
+
+def test_a_melody_that_could_not_be_saved_is_refused_before_it_is_edited(song, client, monkeypatch):
+    monkeypatch.setattr(melodies, "MAX_NOTES", 5)
+    assert "too long to edit" in client.get(reverse("piece_melody", args=[song.pk]), follow=True).text

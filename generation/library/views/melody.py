@@ -3,10 +3,11 @@
 from typing import TypeVar
 
 import msgspec
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
@@ -28,6 +29,9 @@ _ADDRESSES = ("piece", "piece_melody", "piece_melody_save", "harmonise")
 @require_safe
 def page(request: HttpRequest, pk: int) -> HttpResponse:
     piece = owned(request, Piece.objects.ready(), pk)
+    if len(piece.progression.melody) > melodies.MAX_NOTES:
+        messages.error(request, f"This melody is too long to edit: the limit is {melodies.MAX_NOTES:,} notes.")
+        return redirect(piece)
     context = {"piece": piece, "state": msgspec.to_builtins(presenters.melody_state(piece))}
     return render(request, "library/melody.html", context)
 
