@@ -10,8 +10,8 @@ from generation.practice.consumers.base import executor
 from generation.practice.presenters.room import RoomState, describe_room
 from generation.practice.room import Room, RoomChange, next_ideas
 
-# While several players are stepping, batches start at least this far apart. A lone player never waits.
-GATHERING_SECONDS = 0.04
+# Each further step in a batch puts off the next batch, so a crowd shares large ones and a few players never wait.
+GATHERING_SECONDS_A_STEP, MOST_GATHERING_SECONDS = 0.005, 0.055
 
 
 class WaitingStep(NamedTuple):
@@ -38,13 +38,12 @@ def take_steps(steps: Sequence[WaitingStep]) -> list[RoomState | Exception]:
 
 class Batcher:
     def __init__(self) -> None:
-        self._waiting: list[tuple[int, WaitingStep, asyncio.Future[RoomState | Exception]]] = []
+        self._waiting: list[tuple[WaitingStep, asyncio.Future[RoomState | Exception]]] = []
         self._running: asyncio.Task[None] | None = None
-        self._last_player = 0
 
-    async def take(self, player: object, step: WaitingStep) -> RoomState:
+    async def take(self, step: WaitingStep) -> RoomState:
         future = asyncio.get_running_loop().create_future()
-        self._waiting.append((id(player), step, future))
+        self._waiting.append((step, future))
         self._running = self._running or asyncio.create_task(self._run())
         outcome: RoomState | Exception = await future
         if isinstance(outcome, Exception):
@@ -55,25 +54,24 @@ class Batcher:
         loop = asyncio.get_running_loop()
         while self._waiting:
             batch, self._waiting, started = self._waiting, [], loop.time()
-            players, steps = [player for player, _, _ in batch], [step for _, step, _ in batch]
+            steps = [step for step, _ in batch]
             try:
                 outcomes = await loop.run_in_executor(executor, take_steps, steps)
             except Exception as error:
                 outcomes = [error] * len(batch)
-            for (_, _, future), outcome in zip(batch, outcomes, strict=True):
+            for (_, future), outcome in zip(batch, outcomes, strict=True):
                 if not future.cancelled():
                     future.set_result(outcome)
-            alone, self._last_player = players == [self._last_player], players[-1]
-            if not alone:
-                await asyncio.sleep(started + GATHERING_SECONDS - loop.time())
+            gathering = min(GATHERING_SECONDS_A_STEP * (len(batch) - 1), MOST_GATHERING_SECONDS)
+            await asyncio.sleep(started + gathering - loop.time())
         self._running = None
 
 
 _batchers: WeakKeyDictionary[asyncio.AbstractEventLoop, Batcher] = WeakKeyDictionary()
 
 
-async def take_step(player: object, step: WaitingStep) -> RoomState:
+async def take_step(step: WaitingStep) -> RoomState:
     loop = asyncio.get_running_loop()
     if loop not in _batchers:
         _batchers[loop] = Batcher()
-    return await _batchers[loop].take(player, step)
+    return await _batchers[loop].take(step)

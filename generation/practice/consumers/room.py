@@ -64,12 +64,12 @@ class RoomConsumer(PracticeConsumer):
             moves = [room.strike(notes, adapter, always=True) for notes in request.unsettled]
             return RoomChange(new_key=True, unsettled=moves[-1].unsettled if moves else ())
 
-        state = await take_step(self, WaitingStep(room, resume, adapter, self.guitar))
+        state = await take_step(WaitingStep(room, resume, adapter, self.guitar))
         self._room = room
         return state
 
     async def play(self, request: PlayChord) -> RoomState:
-        state = await take_step(self, step_for(self.room, request, self.adapter, self.guitar))
+        state = await take_step(step_for(self.room, request, self.adapter, self.guitar))
         self.spend(max(0, len(state.played) - 1) / 2)
         return state
 
