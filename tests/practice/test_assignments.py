@@ -112,3 +112,8 @@ def test_the_new_rows_travel_in_archives_and_go_with_their_owner(client_for, tal
     assert charlie.enrolments.get().summary == "1 of 3 changes right" and assignment.enrolments.count() == 1
     bob.delete()
     assert not assignment.enrolments.exists()
+
+
+def test_a_teacher_who_is_signed_out_is_led_to_sign_in_for_the_table(client_for, alice):
+    table = assign(client_for(alice)).get_absolute_url()
+    assert client_for(None).get(table).url == f"/accounts/login/?next={table}"

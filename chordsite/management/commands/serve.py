@@ -8,7 +8,6 @@ from datetime import datetime
 from typing import Any
 
 from django.conf import settings
-from django.core.management import call_command
 from django.core.management.base import CommandError, CommandParser
 from django.db import DatabaseError, close_old_connections
 
@@ -53,7 +52,6 @@ class Command(ChordsiteCommand):
                 address = self.add_web(held.enter_context(startup.listen(host, port)), counts[WEB])
                 startup.collect_static()
             startup.migrate()
-            call_command("clearsessions")
             if not settings.REDIS_URL:
                 self.release_earlier_workers()
             self.stdout.write(

@@ -52,6 +52,7 @@ def _described(assignment: Assignment) -> Context:
     return {"tab": "assignment_new", "assignment": assignment, "keys": keys}
 
 
+@login_required
 @require_GET
 def results(request: HttpRequest, pk: int) -> HttpResponse:
     assignment = owned(request, Assignment, pk)
@@ -62,6 +63,7 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "practice/assignment_results.html", _described(assignment) | context | {"link": link})
 
 
+@login_required
 @require_GET
 def results_csv(request: HttpRequest, pk: int) -> HttpResponse:
     assignment = owned(request, Assignment, pk)
@@ -69,6 +71,7 @@ def results_csv(request: HttpRequest, pk: int) -> HttpResponse:
     return download(gradebook.as_csv(assignment), f"{assignment.title}.csv", "text/csv; charset=utf-8")
 
 
+@login_required
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     owned(request, Assignment, pk).delete()
@@ -92,6 +95,7 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "practice/assignment.html", _described(assignment) | context)
 
 
+@login_required
 @require_POST
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
     owned(request, Enrolment, pk).delete()

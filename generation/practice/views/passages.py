@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
+from django.contrib.auth.decorators import login_required
 from django.db.models import Max, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
@@ -157,6 +158,7 @@ def _choose(request: HttpRequest, context: Context) -> HttpResponse:
     return render(request, "practice/choose.html", context)
 
 
+@login_required
 @require_POST
 def delete_drill(request: HttpRequest, pk: int) -> HttpResponse:
     owned(request, Drill, pk).delete()
@@ -164,6 +166,7 @@ def delete_drill(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("drill")
 
 
+@login_required
 @require_POST
 def delete_log(request: HttpRequest, pk: int) -> HttpResponse:
     owned(request, PlayLog, pk).delete()
