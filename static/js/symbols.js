@@ -41,7 +41,8 @@ export function numeral(text) {
   const [, degree, figures, applied] = parts;
   const after = (applied ?? "").split("/").slice(1).map((part) => (/\d/.test(part) ? `has step ${part} of the scale in the bass` : `leads to the ${part} chord`));
   if (after.length) attributes.title = `This chord ${after.join(" and ")}.`;
-  return el("span", attributes, signed(degree), raised(figures), applied && signed(applied));
+  // Two slashes are too much to read, and the chord's symbol shows its bass.
+  return el("span", attributes, signed(degree), raised(figures), applied && signed(applied.split("/", 2).join("/")));
 }
 
 const spaced = (engrave) => (text) => text.split(/\s+/).flatMap((word) => [" ", engrave(word)]).slice(1);
