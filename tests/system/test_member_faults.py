@@ -20,8 +20,8 @@ def files_of(site):
 
 
 def start_training(site, member):
-    style, job = musician.start_teaching(member)
-    wait_for(lambda: status(member, job)["progress"] > 0, "the training to be under way", pause=0.01)
+    style, job = musician.start_teaching(member, "Held")
+    wait_for(lambda: status(member, job)["message"] == "Held", "the training to be about to save")
     (worker,) = site.children("training")
     return style, job, worker
 

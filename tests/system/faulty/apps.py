@@ -5,7 +5,7 @@ class FaultyConfig(AppConfig):
     name = "tests.system.faulty"
 
     def ready(self):
-        from generation.styles import startup as upkeep
+        from generation.styles import startup
         from tests.system.faulty import handlers  # noqa: F401
 
-        upkeep.EXAMPLES = ()  # Training them again on each of these sites would only slow the tests.
+        startup.EXAMPLES = ()  # Training them again on each of these sites would only slow the tests.

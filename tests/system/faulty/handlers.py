@@ -5,6 +5,7 @@ from pathlib import Path
 
 from generation.core import jobs
 from generation.core.models import Queue
+from generation.styles import tasks
 
 
 @jobs.handler("tally", Queue.QUICK, deadline=300)
@@ -27,3 +28,24 @@ def die(run):
 @jobs.handler("hang", deadline=0.1)
 def hang(run):
     time.sleep(600)
+
+
+def hold_before_saving(training):
+    """Training is too quick to be caught in the act, so a style named "Held" stops short of saving, the first time."""
+
+    def work(run):
+        commit = run.commit
+
+        def held():
+            while run.subject.name == "Held" and run.job.attempt == 1:
+                run.progress(0.99, "Held")
+                time.sleep(0.02)
+            return commit()
+
+        run.commit = held
+        training.work(run)
+
+    jobs.handler(training.kind, training.queue, training.deadline)(work)
+
+
+hold_before_saving(tasks.train)
